@@ -1,0 +1,55 @@
+#include "base/map.h"
+
+typedef struct wls_map_slot {
+    wls_text key;
+    uint32_t hash; /* 0 in a free slot */
+    uint32_t value;
+} slot;
+
+static uint32_t hash_key(wls_text key)
+{
+    return (uint32_t)wls_hash(key.data, key.size) | UINT32_C(1) << 31;
+}
+
+/* The key's slot, or the free one where it belongs. The map is never more than half full. */
+static slot *find_slot(const wls_map *map, wls_text key, uint32_t hash)
+{
+    for (uint32_t probe = hash;; probe++) {
+        slot *found = &map->slots[probe & (map->capacity - 1)];
+        if (!found->hash || (found->hash == hash && wls_text_equal(found->key, key)))
+            return found;
+    }
+}
+
+static void grow(wls_arena *arena, wls_map *map)
+{
+    if (map->capacity > UINT32_MAX / 4)
+        wls_out_of_memory();
+    wls_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
+    larger.slots = WLS_NEW_ARRAY(arena, slot, larger.capacity);
+    for (uint32_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].hash)
+            *find_slot(&larger, map->slots[i].key, map->slots[i].hash) = map->slots[i];
+    *map = larger;
+}
+
+uint32_t wls_map_get(const wls_map *map, wls_text key)
+{
+    if (map->count == 0)
+        return WLS_NONE;
+    const slot *found = find_slot(map, key, hash_key(key));
+    return found->hash ? found->value : WLS_NONE;
+}
+
+uint32_t *wls_map_at(wls_arena *arena, wls_map *map, wls_text key)
+{
+    if (map->count >= map->capacity / 2)
+        grow(arena, map);
+    uint32_t hash = hash_key(key);
+    slot *found = find_slot(map, key, hash);
+    if (!found->hash) {
+        *found = (slot){key, hash, WLS_NONE};
+        map->count++;
+    }
+    return &found->value;
+}

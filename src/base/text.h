@@ -1,0 +1,90 @@
+/* Slices of text that someone else owns, and text that is built up in an arena. */
+#ifndef WLS_BASE_TEXT_H
+#define WLS_BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* Not ended by a NUL. Print with "%.*s" and WLS_SHOW(text). */
+typedef struct wls_text {
+    const char *data;
+    size_t size;
+} wls_text;
+
+typedef struct wls_bytes {
+    const uint8_t *data;
+    size_t size;
+} wls_bytes;
+
+#define WLS_SHOW(text) (int)(text).size, (text).data
+
+static inline wls_text wls_text_of(const char *string)
+{
+    return (wls_text){string, strlen(string)};
+}
+
+static inline wls_text wls_text_between(const char *start, const char *end)
+{
+    return (wls_text){start, (size_t)(end - start)};
+}
+
+/* Drops the first `count` bytes, which must be there. */
+static inline wls_text wls_text_after(wls_text text, size_t count)
+{
+    return (wls_text){text.data + count, text.size - count};
+}
+
+static inline bool wls_text_equal(wls_text a, wls_text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool wls_text_is(wls_text text, const char *string)
+{
+    return wls_text_equal(text, wls_text_of(string));
+}
+
+static inline bool wls_text_starts_with(wls_text text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return text.size >= size && memcmp(text.data, prefix, size) == 0;
+}
+
+/* Blank within a line. A carriage return is one, so CRLF files need no other care. */
+static inline bool wls_is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v';
+}
+
+bool wls_text_is_ignoring_case(wls_text text, const char *string);
+wls_text wls_text_trim(wls_text text);
+/* Takes the next line off the front of `rest`, without its line feed. False at the end. */
+bool wls_next_line(wls_text *rest, wls_text *line);
+uint64_t wls_hash(const void *data, size_t size);
+
+/* These return NUL-ended strings in the arena. */
+char *wls_string(wls_arena *arena, wls_text text);
+char *wls_format(wls_arena *arena, const char *format, ...) WLS_PRINTF(2, 3);
+
+/* Start one as `wls_builder builder = {.arena = arena};`. */
+typedef struct wls_builder {
+    wls_arena *arena;
+    char *data;
+    size_t size, capacity;
+} wls_builder;
+
+void wls_append(wls_builder *builder, wls_text text);
+void wls_appendf(wls_builder *builder, const char *format, ...) WLS_PRINTF(2, 3);
+void wls_vappendf(wls_builder *builder, const char *format, va_list arguments) WLS_PRINTF(2, 0);
+/* The text so far, ended by a NUL. */
+char *wls_built(wls_builder *builder);
+
+/* "s" unless the count is 1. */
+static inline const char *wls_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif
