@@ -19,5 +19,7 @@ void wls_prefix_error(wls_error *error, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    strncat(error->message, old.message, sizeof error->message - strlen(error->message) - 1);
+    size_t used = strlen(error->message);
+    int room = (int)(sizeof error->message - used - 1);
+    (void)snprintf(error->message + used, sizeof error->message - used, "%.*s", room, old.message);
 }
