@@ -1,0 +1,52 @@
+/* What the files behind the public header share. */
+#ifndef WLS_API_INTERNAL_H
+#define WLS_API_INTERNAL_H
+
+#include "check/check.h"
+#include "report/writer.h"
+
+#include <waitless/waitless.h>
+
+struct waitless_context {
+    wls_arena settings; /* holds the strings in the options */
+    wls_input_options input;
+    wls_check_options check;
+    WLS_LIST(const char *) kernel_patterns;
+    bool show_state, colour;
+    wls_arena keep, scratch; /* both are emptied at the end of each public call */
+    wls_loader loader;
+    wls_error error;
+};
+
+struct waitless_input {
+    wls_arena arena;
+    const char *name;
+    const wls_input *input;
+};
+
+struct waitless_module {
+    wls_arena arena;
+    const wls_module *module;
+    uint32_t index;              /* within its input */
+    WLS_LIST(uint32_t) selected; /* the module's index of each function that users can name */
+};
+
+/* Runs the body of a public function. A failed allocation becomes a status, the message is made
+ * safe to show, and the context's working arenas are emptied. */
+waitless_status wls_call(waitless_context *context,
+                         wls_status (*work)(waitless_context *context, void *arguments),
+                         void *arguments);
+
+/* An object that lives in its own arena, which must be its first member. It is zeroed. The caller
+ * stores the pointer at once, and on any later failure frees it with wls_free_object(). */
+void *wls_new_object(size_t size);
+void wls_free_object(void *object);
+
+/* wls_prepare_function() for a function number from the user, in the context's arenas. */
+wls_status wls_prepare_selected(waitless_context *context, const waitless_module *module,
+                                size_t function, wls_cfg *cfg);
+
+/* A writer in the context's scratch arena, with the context's colour setting. */
+wls_writer *wls_new_writer(waitless_context *context, waitless_sink *sink, void *user);
+
+#endif

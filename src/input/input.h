@@ -1,0 +1,73 @@
+/* Opens GPU code in any form. An input (a file) holds modules, and a module holds functions.
+ *
+ * A text file is one module; a bundle or host library has one for each code object. Inputs and
+ * modules never change once open, so threads may share them. Each lives in the arena that it was
+ * opened with, and a module must not outlive its input. */
+#ifndef WLS_INPUT_INPUT_H
+#define WLS_INPUT_INPUT_H
+
+#include "ir/function.h"
+
+typedef struct wls_input_options {
+    /* For input that does not say; in a bundle it selects. No processor: not given. */
+    wls_target target;
+    unsigned wave_size; /* 0: not given */
+    WLS_LIST(const char *) include_directories;
+    WLS_LIST(const char *) symbols; /* "NAME=N" */
+} wls_input_options;
+
+typedef struct wls_input wls_input;
+typedef struct wls_module wls_module;
+
+/* What one thread keeps from function to function, such as the encodings it has decoded. All
+ * zeros is empty; to release it, free the arena. */
+typedef struct wls_loader {
+    wls_arena arena;
+    struct wls_decoders *decoders;
+} wls_loader;
+
+/* A line of the program that the code was compiled from. */
+typedef struct wls_source_line {
+    const char *file;
+    uint32_t line;
+} wls_source_line;
+
+struct wls_module {
+    const char *file;
+    const char *part; /* which of the file's modules this is, for people; NULL if it has one */
+    wls_target target;
+    const char *note; /* something to tell the user once, such as "gfx941 is read as gfx942" */
+    uint32_t function_count; /* at least 1 */
+    const char *const *function_names;
+    /* Builds one function, with indirect jumps left open. It lasts until the arena is released or
+     * the loader is next used. On failure the message is why it cannot be analysed. */
+    wls_status (*load)(const wls_module *module, uint32_t index, wls_loader *loader,
+                       wls_arena *arena, wls_function *function, wls_error *error);
+    /* From debug information; false if there is none. May be NULL. */
+    bool (*find_source_line)(const wls_module *module, uint32_t index,
+                             const wls_instruction *instruction, wls_arena *arena,
+                             wls_source_line *found);
+};
+
+/* The input keeps what it needs of the options, but the caller keeps `bytes` alive. Messages
+ * start with the name. */
+wls_status wls_open_memory(wls_arena *arena, const char *name, wls_bytes bytes,
+                           const wls_input_options *options, const wls_input **input,
+                           wls_error *error);
+/* A path of "-" is standard input. */
+wls_status wls_open_file(wls_arena *arena, const char *path, const wls_input_options *options,
+                         const wls_input **input, wls_error *error);
+
+/* At least 1. */
+uint32_t wls_module_count(const wls_input *input);
+wls_status wls_open_module(wls_arena *arena, const wls_input *input, uint32_t index,
+                           const wls_module **module, wls_error *error);
+
+/* Whether a sweep of a directory should open this file: it is named like assembly, or is a binary
+ * that holds AMD GPU code. */
+bool wls_recognise_file(const char *path);
+
+/* The C++ name for a symbol, or the symbol itself. */
+const char *wls_demangle(wls_arena *arena, const char *symbol);
+
+#endif

@@ -1,0 +1,50 @@
+/* Buffered output to the caller's sink. After the sink fails, the rest is dropped and
+ * wls_finish_writing() reports it, so code that writes needs no checks. */
+#ifndef WLS_REPORT_WRITER_H
+#define WLS_REPORT_WRITER_H
+
+#include "base/text.h"
+
+#include <jansson.h>
+
+/* Returns 0 on success. */
+typedef int wls_sink(void *user, const char *data, size_t size);
+
+/* Set the first four fields, and leave the rest zero. */
+typedef struct wls_writer {
+    wls_sink *sink;
+    void *user;
+    wls_arena *scratch;
+    bool colour;
+    bool failed;
+    size_t used;
+    char buffer[8192];
+} wls_writer;
+
+typedef enum wls_style {
+    WLS_PLAIN,
+    WLS_BOLD,
+    WLS_DIM,
+    WLS_RED,
+    WLS_YELLOW,
+    WLS_GREEN,
+    WLS_BLUE,
+} wls_style;
+
+void wls_write(wls_writer *writer, wls_text text);
+void wls_writef(wls_writer *writer, const char *format, ...) WLS_PRINTF(2, 3);
+/* In that style, if colour is on. */
+void wls_write_styled(wls_writer *writer, wls_style style, const char *format, ...)
+    WLS_PRINTF(3, 4);
+/* Writes the value on one line, and releases it. NULL means that Jansson ran out of memory. */
+void wls_write_json(wls_writer *writer, json_t *value);
+wls_status wls_finish_writing(wls_writer *writer, wls_error *error);
+
+/* A number, or null if it is not `known`; for json_pack's "o". */
+json_t *wls_json_number(bool known, uint64_t number);
+
+/* Makes text from the input safe to show: valid UTF-8, with a tab as a space and any other control
+ * character as \xNN. Every name and line passes through here on its way into a report. */
+const char *wls_printable(wls_arena *arena, wls_text text);
+
+#endif
