@@ -87,6 +87,13 @@ static inline const wls_operation *wls_operation_at(const wls_function *function
     return function->instructions[index].operation;
 }
 
+/* Whether the next instruction can run after this one. After a call it does, in the end. */
+static inline bool wls_falls_through(const wls_operation *operation)
+{
+    return wls_has(operation, WLS_IS_CONDITIONAL) ||
+           !wls_has(operation, WLS_IS_BRANCH | WLS_IS_JUMP | WLS_IS_END);
+}
+
 /* The first label on that instruction, or NULL. */
 const wls_label *wls_label_at(const wls_function *function, uint32_t instruction);
 /* The instruction that starts at that address, or WLS_NONE. */

@@ -3,7 +3,7 @@
 #ifndef WLS_REPORT_WRITER_H
 #define WLS_REPORT_WRITER_H
 
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <jansson.h>
 
@@ -42,9 +42,5 @@ wls_status wls_finish_writing(wls_writer *writer, wls_error *error);
 
 /* A number, or null if it is not `known`; for json_pack's "o". */
 json_t *wls_json_number(bool known, uint64_t number);
-
-/* Makes text from the input safe to show: valid UTF-8, with a tab as a space and any other control
- * character as \xNN. Every name and line passes through here on its way into a report. */
-const char *wls_printable(wls_arena *arena, wls_text text);
 
 #endif
