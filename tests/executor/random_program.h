@@ -24,7 +24,7 @@ typedef struct program_shape {
     bool registers_only;
 } program_shape;
 
-/* A whole file that names its target and holds one function. */
+/* A whole file that names its target and holds one function; NULL if the chip is unknown. */
 const char *random_program(wls_arena *arena, program_shape shape);
 
 #endif

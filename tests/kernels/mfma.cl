@@ -24,10 +24,10 @@ kernel void chained(global float4 *result, global const float *values, global do
     float4 sum = __builtin_amdgcn_mfma_f32_16x16x4f32(values[LANE], values[LANE + 64], result[LANE],
                                                       0, 0, 0);
     result[LANE] = __builtin_amdgcn_mfma_f32_4x4x1f32(sum.x, sum.y, sum, 0, 0, 0);
-#if __has_builtin(__builtin_amdgcn_mfma_f64_16x16x4f64)
+#ifndef __gfx908__
     wide[LANE] = __builtin_amdgcn_mfma_f64_16x16x4f64(sum.z, sum.w, wide[LANE], 0, 0, 0);
 #endif
-#if defined(__gfx942__) || defined(__gfx950__)
+#if !defined(__gfx908__) && !defined(__gfx90a__)
     result[LANE + 64] = __builtin_amdgcn_smfmac_f32_16x16x32_f16(
         as_half4(sum.xy), as_half8(result[LANE + 128]), sum, LANE, 0, 0);
 #endif
