@@ -4,6 +4,7 @@
  * Templates mark the random parts with a `$` and a letter: see expand(). */
 #include "executor/random_program.h"
 
+#include "isa/wait.h"
 #include "support/random.h"
 
 const char *const random_program_chips[WLS_FAMILY_COUNT] = {
@@ -117,8 +118,8 @@ static const pattern ordering_events[] = {
     {WLS_GFX1250, 1, "global_load_async_to_lds_b32 $p, $a, off"},
     {WLS_GFX1250, 1, "global_store_async_from_lds_b32 $a, $p, off"},
     {WLS_GFX1250, 1, "tensor_load_to_lds s[8:11], s[8:15]"},
-    {ALL & ~WLS_GFX1250, 1, "s_call_b64 s[28:29], elsewhere"},
-    {WLS_GFX1250, 1, "s_call_i64 s[28:29], elsewhere"},
+    {ALL & ~WLS_GFX1250, 1, "s_swappc_b64 s[28:29], s[26:27]"},
+    {WLS_GFX1250, 1, "s_swap_pc_i64 s[28:29], s[26:27]"},
 };
 
 static const pattern computations[] = {
