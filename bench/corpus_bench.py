@@ -1,0 +1,32 @@
+"""`check` on compiler output: no false alarm, and every weakened wait judged rightly."""
+
+from collections.abc import Iterator
+
+from common import ANALYSED, Context, Figure, at_most, measure, measured
+
+# Trying every mutant would take far longer than the rest of the benchmarks together.
+SAMPLE_ONE_IN = 10
+
+
+def run(context: Context) -> Iterator[Figure]:
+    files = context.corpus_files()
+    check = measure([context.waitless, "check", "-j", "1", "--format", "json", *files], ANALYSED)
+    report = check.json()
+    summary = report["summary"]
+    yield measured("builds (a chip and its flags)", len({file.parent for file in files}))
+    for total in ("files", "functions", "instructions"):
+        yield measured(total, summary[total])
+    for kind in ("wait", "hazard"):
+        errors = [f for f in report["findings"] if (f["kind"], f["severity"]) == (kind, "error")]
+        yield at_most(f"{kind} errors", len(errors), 0)
+    yield at_most("functions not analysed", len(report["not_analysed"]), 0)
+    yield measured("warnings", summary["warnings"])
+    yield measured("instructions checked a CPU second", summary["instructions"] / check.cpu_seconds)
+
+    mutation = measure([context.program("mutants"), str(SAMPLE_ONE_IN), *files])
+    print(mutation.stderr, end="")
+    totals = mutation.json()
+    yield measured("mutants (one wait deleted or loosened)", totals["mutants"])
+    yield measured(f"mutants tried (a seeded sample, 1 in {SAMPLE_ONE_IN})", totals["tried"])
+    yield measured("tried mutants with a register fault", totals["faulty"])
+    yield at_most("disagreements with the executor", totals["disagreements"], 0)
