@@ -55,7 +55,8 @@ typedef uint64_t wls_traits;
 #define WLS_IS_WAIT WLS_TRAIT(12)       /* does nothing but wait, even if for nothing */
 #define WLS_IS_BARRIER WLS_TRAIT(13)    /* s_barrier, and gfx12's signals and waits */
 #define WLS_IS_MESSAGE WLS_TRAIT(14)    /* s_sendmsg* */
-/* Memory. An atomic both loads and stores; cache operations, permutes and the like do neither. */
+/* Memory. An atomic both loads and stores; cache operations, permutes and the like do neither.
+ * LDS DMA loads if it writes LDS, and stores if it reads LDS. */
 #define WLS_LOADS WLS_TRAIT(15)
 #define WLS_STORES WLS_TRAIT(16)
 #define WLS_IS_ATOMIC WLS_TRAIT(17)
@@ -234,6 +235,9 @@ static inline const wls_operand *wls_find_use(const wls_operation *operation, un
  * The message names the cause but no file or line. */
 wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_text text,
                                const wls_operation **operation, wls_error *error);
+
+/* A copy that may be changed. Make copies no other way: more follows the operands. */
+wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operation);
 
 /* Where a printed operand stands within the operation's text; empty for a hidden one. */
 wls_text wls_operand_text(const wls_operation *operation, const wls_operand *operand);

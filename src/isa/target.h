@@ -40,6 +40,8 @@ typedef struct wls_processor {
     wls_families families;
     uint32_t elf_machine; /* EF_AMDGPU_MACH in the ELF header's flags */
     bool has_xnack;       /* can replay memory instructions after a page fault */
+    bool has_sramecc;
+    uint8_t isa; /* its column in the opcode table */
 } wls_processor;
 
 typedef enum wls_setting {

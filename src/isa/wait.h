@@ -63,6 +63,13 @@ unsigned wls_counter_limit(const wls_target *target, wls_counter_id counter);
 /* "vmcnt", "loadcnt", "va_vdst" */
 const char *wls_counter_name(const wls_target *target, wls_counter_id counter);
 
+/* The 16-bit operand of s_waitcnt, or of s_waitcnt_depctr, that makes this wait; and back. */
+uint16_t wls_encode_wait(const wls_target *target, const wls_wait *wait, bool is_depctr);
+wls_wait wls_decode_wait(const wls_target *target, unsigned immediate, bool is_depctr);
+/* Adds a count as an instruction gives it: the counter's limit, or more, waits for nothing. */
+void wls_wait_add_field(const wls_target *target, wls_wait *wait, wls_counter_id counter,
+                        unsigned count);
+
 /* The fewest instructions that make this wait, as LLVM prints them, one a line with no line feed
  * after the last: "s_waitcnt vmcnt(1) lgkmcnt(0)", "s_wait_loadcnt 0x1\ns_wait_kmcnt 0x0". */
 const char *wls_wait_text(wls_arena *arena, const wls_target *target, const wls_wait *wait);
