@@ -1,0 +1,185 @@
+/* Most copies of a block differ in facts that turn out to decide nothing. Copies with the same ways
+ * on are united, as in minimising an automaton: each block starts as one class, and classes split
+ * until all members agree on the classes that follow. Splits are bounded by the copies. */
+#include "values/paths.h"
+
+#include "base/bits.h"
+#include "values/copies.h"
+
+enum {
+    WORK_FOR_ANY_FUNCTION = 1 << 18,
+    WORK_PER_INSTRUCTION = 16,
+    SPARE_INSTRUCTIONS = 1 << 15,
+    MOST_GROWTH = 8, /* of the graph, in instructions; the last limits below cannot exceed it */
+};
+
+/* Tried in turn. The work is filled in for each function. */
+static const wls_copy_limits attempts[] = {
+    {.per_block = 64, .iterations = 16, .may_merge = false},
+    {.per_block = 128, .iterations = 2, .may_merge = true},
+    {.per_block = MOST_GROWTH, .iterations = 1, .may_merge = true},
+};
+
+typedef WLS_LIST(uint32_t) index_list;
+
+typedef struct classes {
+    const wls_cfg *cfg;
+    const wls_copies *copies;
+    wls_arena *arena;
+    index_list *members; /* the reachable copies of each block */
+    uint32_t *leader;    /* for each copy: the first of its class; WLS_NONE if unreachable */
+} classes;
+
+static void find_reachable(classes *split)
+{
+    index_list pending = {0};
+    WLS_PUSH(split->arena, &pending, 0);
+    while (pending.count) {
+        uint32_t index = pending.items[--pending.count];
+        if (index == WLS_NONE || split->leader[index] != WLS_NONE)
+            continue;
+        const wls_copy *copy = &split->copies->items[index];
+        WLS_PUSH(split->arena, &split->members[copy->block], index);
+        split->leader[index] = split->members[copy->block].items[0];
+        for (uint32_t i = 0; i < split->cfg->blocks[copy->block].edge_count; i++)
+            WLS_PUSH(split->arena, &pending, copy->next[i]);
+    }
+}
+
+static uint32_t leader_after(const classes *split, uint32_t copy, uint32_t edge)
+{
+    uint32_t next = split->copies->items[copy].next[edge];
+    return next == WLS_NONE ? WLS_NONE : split->leader[next];
+}
+
+static bool split_block(classes *split, uint32_t block)
+{
+    const index_list *members = &split->members[block];
+    if (members->count < 2)
+        return false;
+    wls_arena_mark mark = wls_arena_save(split->arena);
+    size_t size = (size_t)split->cfg->blocks[block].edge_count + 1;
+    uint32_t *leaders = WLS_NEW_RAW(split->arena, uint32_t, members->count);
+    wls_map by_future = {0};
+    for (uint32_t i = 0; i < members->count; i++) {
+        uint32_t *future = WLS_NEW_RAW(split->arena, uint32_t, size);
+        future[0] = split->leader[members->items[i]];
+        for (uint32_t edge = 1; edge < size; edge++)
+            future[edge] = leader_after(split, members->items[i], edge - 1);
+        uint32_t *first = wls_map_at(split->arena, &by_future,
+                                     (wls_text){(const char *)future, size * sizeof *future});
+        if (*first == WLS_NONE)
+            *first = members->items[i];
+        leaders[i] = *first;
+    }
+    bool changed = false;
+    for (uint32_t i = 0; i < members->count; i++) {
+        changed |= split->leader[members->items[i]] != leaders[i];
+        split->leader[members->items[i]] = leaders[i];
+    }
+    wls_arena_restore(split->arena, mark);
+    return changed;
+}
+
+static void find_classes(classes *split)
+{
+    const wls_cfg *cfg = split->cfg;
+    uint64_t *is_pending = wls_new_bits(split->arena, cfg->block_count);
+    uint32_t *pending = WLS_COPY(split->arena, uint32_t, cfg->order, cfg->reachable_count);
+    uint32_t count = cfg->reachable_count;
+    for (uint32_t i = 0; i < count; i++)
+        wls_set_bit(is_pending, pending[i]);
+    while (count) {
+        uint32_t block = pending[--count];
+        wls_clear_bit(is_pending, block);
+        if (!split_block(split, block))
+            continue;
+        for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++) {
+            uint32_t from = wls_incoming(cfg, block, i)->from;
+            if (!wls_has_bit(is_pending, from))
+                pending[count++] = from;
+            wls_set_bit(is_pending, from);
+        }
+    }
+}
+
+/* Makes a block of each class, in layout order. False if that is too much code to check. */
+static bool build_graph(const classes *split, wls_paths *paths)
+{
+    const wls_cfg *plain = split->cfg;
+    wls_arena *arena = split->arena;
+    uint32_t *block_of = WLS_NEW_RAW(arena, uint32_t, split->copies->count);
+    bool *is_merged = WLS_NEW_ARRAY(arena, bool, split->copies->count);
+    WLS_LIST(wls_block) blocks = {0};
+    index_list leaders = {0};
+    uint64_t instructions = 0;
+    for (uint32_t block = 0; block < plain->block_count; block++) {
+        for (uint32_t i = 0; i < split->members[block].count; i++) {
+            uint32_t copy = split->members[block].items[i];
+            if (split->leader[copy] == copy) {
+                block_of[copy] = blocks.count;
+                instructions += plain->blocks[block].end - plain->blocks[block].first;
+                WLS_PUSH(arena, &blocks, plain->blocks[block]);
+                WLS_PUSH(arena, &leaders, copy);
+            }
+            is_merged[block_of[split->leader[copy]]] |= split->copies->items[copy].is_merged;
+        }
+    }
+    if (instructions >
+        (uint64_t)MOST_GROWTH * plain->function->instruction_count + SPARE_INSTRUCTIONS)
+        return false;
+
+    WLS_LIST(wls_edge) edges = {0};
+    bool is_pruned = false;
+    for (uint32_t from = 0; from < blocks.count; from++) {
+        for (uint32_t i = 0; i < blocks.items[from].edge_count; i++) {
+            uint32_t next = leader_after(split, leaders.items[from], i);
+            wls_edge_kind kind = plain->edges[blocks.items[from].first_edge + i].kind;
+            is_pruned |= next == WLS_NONE;
+            if (next != WLS_NONE)
+                WLS_PUSH(arena, &edges, (wls_edge){from, block_of[next], kind});
+        }
+    }
+    *paths = (wls_paths){.cfg = {.function = plain->function,
+                                 .blocks = blocks.items,
+                                 .block_count = blocks.count,
+                                 .edges = edges.items,
+                                 .edge_count = edges.count},
+                         .is_pruned = is_pruned,
+                         .is_merged = is_merged};
+    wls_link_cfg(&paths->cfg, arena, arena);
+    return true;
+}
+
+static bool attempt(const wls_cfg *cfg, const wls_relevance *relevance, wls_copy_limits limits,
+                    wls_arena *arena, wls_paths *paths)
+{
+    wls_copies copies;
+    limits.work =
+        WORK_FOR_ANY_FUNCTION + (uint64_t)WORK_PER_INSTRUCTION * cfg->function->instruction_count;
+    if (!wls_make_copies(cfg, relevance, limits, arena, &copies))
+        return false;
+    classes split = {cfg, &copies, arena, WLS_NEW_ARRAY(arena, index_list, cfg->block_count),
+                     WLS_NEW_RAW(arena, uint32_t, copies.count)};
+    memset(split.leader, 0xff, copies.count * sizeof *split.leader);
+    find_reachable(&split);
+    find_classes(&split);
+    return build_graph(&split, paths);
+}
+
+void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
+                             wls_paths *paths)
+{
+    wls_relevance relevance;
+    if (wls_find_relevance(cfg, findings, arena, &relevance)) {
+        for (size_t i = 0; i < WLS_COUNT_OF(attempts); i++) {
+            wls_arena_mark mark = wls_arena_save(arena);
+            if (attempt(cfg, &relevance, attempts[i], arena, paths))
+                return;
+            wls_arena_restore(arena, mark);
+        }
+    }
+    bool *is_merged = WLS_NEW_RAW(arena, bool, cfg->block_count);
+    memset(is_merged, true, cfg->block_count * sizeof *is_merged);
+    *paths = (wls_paths){.cfg = *cfg, .is_merged = is_merged};
+}

@@ -1,0 +1,264 @@
+/* A branch matters if a finding can be reached from it before its operations have surely ended.
+ * The parts of its condition are then live from there back to their births, and through merges to
+ * the values that they came from. Each term becomes live in each block once, so the search ends.
+ * Whatever is left out here costs only precision. */
+#include "values/relevance.h"
+
+#include "base/bits.h"
+
+enum {
+    HAZARD_REACH = 64,     /* instructions before a finding that no counter's wait can cure */
+    BLOCKS_PAST_DRAIN = 3, /* the branches that lead to a full wait can still be tested again */
+    MOST_LIVE_WORK = 1 << 22,
+    MOST_MASK_BITS = 2,
+};
+
+/* Where to look */
+
+/* What a search backward from findings is still looking for. */
+typedef struct reach {
+    uint32_t counters; /* that no wait for zero has been met on */
+    uint32_t instructions;
+    uint32_t spare_blocks;
+} reach;
+
+static bool is_open(reach found)
+{
+    return found.counters || found.instructions || found.spare_blocks;
+}
+
+static reach reach_across(const wls_function *function, uint32_t first, uint32_t end, reach below)
+{
+    bool was_pending = below.counters || below.instructions;
+    for (uint32_t at = first; at < end && below.counters; at++) {
+        const wls_wait *wait = wls_operation_at(function, at)->wait;
+        for (wls_counter_id counter = 0; wait && counter < WLS_FIRST_DEPCTR; counter++)
+            if (wls_waits_for_zero(wait, counter))
+                below.counters &= ~(1u << counter);
+    }
+    below.instructions -= WLS_MIN(below.instructions, end - first);
+    below.spare_blocks = was_pending ? BLOCKS_PAST_DRAIN : below.spare_blocks - 1;
+    return below;
+}
+
+typedef struct region_finder {
+    const wls_cfg *cfg;
+    wls_arena *arena;
+    reach *at_end; /* of each block */
+    WLS_LIST(uint32_t) pending;
+} region_finder;
+
+static void reach_predecessors(region_finder *finder, uint32_t block, reach found)
+{
+    for (uint32_t i = 0; i < finder->cfg->blocks[block].incoming_count; i++) {
+        uint32_t from = wls_incoming(finder->cfg, block, i)->from;
+        reach *known = &finder->at_end[from];
+        reach joined = {known->counters | found.counters,
+                        WLS_MAX(known->instructions, found.instructions),
+                        WLS_MAX(known->spare_blocks, found.spare_blocks)};
+        if (memcmp(known, &joined, sizeof joined) != 0)
+            WLS_PUSH(finder->arena, &finder->pending, from);
+        *known = joined;
+    }
+}
+
+static reach reach_of(const wls_finding *finding)
+{
+    if (finding->rule->kind == WLS_KIND_WAIT && finding->cure.kind == WLS_CURE_WAIT)
+        return (reach){.counters = finding->cure.wait.counters};
+    return (reach){.instructions = HAZARD_REACH};
+}
+
+/* The blocks whose last branch matters are those with an open reach. */
+static const reach *find_region(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena)
+{
+    region_finder finder = {cfg, arena, .at_end = WLS_NEW_ARRAY(arena, reach, cfg->block_count)};
+    for (uint32_t i = 0; i < findings->list.count; i++) {
+        const wls_finding *finding = &findings->list.items[i];
+        uint32_t block = wls_block_of(cfg, finding->consumer);
+        reach found = reach_of(finding);
+        /* A fault within one block depends only on whether the block can be reached. */
+        if (finding->path_length == 0)
+            found = (reach){.spare_blocks = BLOCKS_PAST_DRAIN};
+        reach_predecessors(&finder, block, found);
+    }
+    while (finder.pending.count) {
+        uint32_t block = finder.pending.items[--finder.pending.count];
+        reach_predecessors(&finder, block,
+                           reach_across(cfg->function, cfg->blocks[block].first,
+                                        cfg->blocks[block].end, finder.at_end[block]));
+    }
+    return finder.at_end;
+}
+
+/* The region, and every block that leads to it. */
+static uint64_t *find_upstream(const wls_cfg *cfg, const reach *region, wls_arena *arena)
+{
+    uint64_t *upstream = wls_new_bits(arena, cfg->block_count);
+    WLS_LIST(uint32_t) pending = {0};
+    for (uint32_t block = 0; block < cfg->block_count; block++)
+        if (is_open(region[block]))
+            WLS_PUSH(arena, &pending, block);
+    while (pending.count) {
+        uint32_t block = pending.items[--pending.count];
+        if (wls_has_bit(upstream, block))
+            continue;
+        wls_set_bit(upstream, block);
+        for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++)
+            WLS_PUSH(arena, &pending, wls_incoming(cfg, block, i)->from);
+    }
+    return upstream;
+}
+
+/* What to keep */
+
+typedef struct demand {
+    wls_term *term;
+    uint32_t block; /* at whose end the term is needed */
+} demand;
+
+typedef struct liveness {
+    const wls_cfg *cfg;
+    wls_arena *arena;
+    wls_relevance *relevance;
+    WLS_LIST(demand) pending;
+    uint32_t search;
+    uint64_t work;
+} liveness;
+
+static wls_term_use *use_of(liveness *live, wls_term *term)
+{
+    if (!term->use)
+        term->use = WLS_NEW(live->arena, wls_term_use);
+    return term->use;
+}
+
+static void note_bounds(liveness *live, const wls_term_form *test)
+{
+    const wls_term_form *subject = &test->operands[0]->form;
+    if (subject->kind != WLS_TERM_MERGE)
+        return;
+    WLS_PUSH(live->arena, &live->relevance->bounds[subject->low], test->low);
+    WLS_PUSH(live->arena, &live->relevance->bounds[subject->low], test->high + 1);
+}
+
+/* A loop that swaps two buffers tests a bit of its counter, or of its counter plus a constant. */
+static void note_mask(liveness *live, wls_term *subject, const wls_term *mask)
+{
+    if (!wls_is_constant_term(mask) || __builtin_popcount(mask->form.low) > MOST_MASK_BITS)
+        return;
+    if (subject->form.kind == WLS_TERM_ADD)
+        subject = subject->form.operands[0];
+    use_of(live, subject)->masks |= mask->form.low;
+}
+
+static void mark_tested(liveness *live, wls_term *term, uint8_t depth)
+{
+    wls_term_use *use = use_of(live, term);
+    if (use->tested > depth)
+        return;
+    if (!use->tested && term->form.kind == WLS_TERM_WITHIN)
+        note_bounds(live, &term->form);
+    if (term->form.kind == WLS_TERM_AND)
+        note_mask(live, term->form.operands[0], term->form.operands[1]);
+    use->tested = depth + 1;
+    for (unsigned i = 0; depth > 0 && i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
+        mark_tested(live, term->form.operands[i], depth - 1);
+}
+
+/* Whether a path can know more of the term than follows from its operands. */
+static bool can_hold_fact(const wls_term *term)
+{
+    const wls_term_form *form = &term->form;
+    switch (form->kind) {
+    case WLS_TERM_ANYTHING:
+    case WLS_TERM_CONSTANT:
+    case WLS_TERM_WITHIN:
+        return false;
+    case WLS_TERM_MERGE:
+        return true;
+    case WLS_TERM_PAIR:
+        return term->use->tested || (form->operands[0]->form.kind == WLS_TERM_MERGE &&
+                                     form->operands[1]->form.kind == WLS_TERM_MERGE);
+    case WLS_TERM_ADD:
+    case WLS_TERM_XOR:
+        return term->use->tested && !wls_is_constant_term(form->operands[1]);
+    default:
+        return term->use->tested;
+    }
+}
+
+static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t depth)
+{
+    wls_term_use *use = use_of(live, term);
+    if (use->visited == live->search && use->visited_depth >= depth)
+        return;
+    use->visited = live->search;
+    use->visited_depth = depth;
+    live->work++;
+    if (can_hold_fact(term))
+        WLS_PUSH(live->arena, &live->pending, (demand){term, block});
+    for (unsigned i = 0; depth > 0 && i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
+        demand_parts(live, term->form.operands[i], block, depth - 1);
+}
+
+static void demand_term(liveness *live, wls_term *term, uint32_t block)
+{
+    live->search++;
+    demand_parts(live, term, block, WLS_TERM_DEPTH);
+}
+
+static void add_renewal(liveness *live, wls_term *term, uint32_t block)
+{
+    uint32_t count = live->cfg->blocks[block].incoming_count;
+    wls_renewal renewal = {term, WLS_NEW_RAW(live->arena, wls_term *, count)};
+    for (uint32_t i = 0; i < count; i++) {
+        const wls_edge *edge = wls_incoming(live->cfg, block, i);
+        renewal.before[i] = wls_term_before_edge(&live->relevance->conditions, edge, term);
+        demand_term(live, renewal.before[i], edge->from);
+    }
+    WLS_PUSH(live->arena, &live->relevance->renewals[block], renewal);
+}
+
+static void meet_demand(liveness *live, demand need)
+{
+    const wls_cfg *cfg = live->cfg;
+    const wls_block *block = &cfg->blocks[need.block];
+    wls_term_use *use = need.term->use;
+    if (need.term->birth > wls_birth_at_top(block->rank) || wls_is_live(need.term, need.block))
+        return;
+    if (!use->live) {
+        use->live = wls_new_bits(live->arena, cfg->block_count);
+        live->work += WLS_WORDS_FOR(cfg->block_count);
+    }
+    wls_set_bit(use->live, need.block);
+    live->relevance->keeps_facts[need.block] = true;
+    if (need.term->birth == wls_birth_at_top(block->rank)) {
+        add_renewal(live, need.term, need.block);
+        return;
+    }
+    for (uint32_t i = 0; i < block->incoming_count; i++)
+        WLS_PUSH(live->arena, &live->pending,
+                 (demand){need.term, wls_incoming(cfg, need.block, i)->from});
+}
+
+bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
+                        wls_relevance *relevance)
+{
+    *relevance = (wls_relevance){.renewals = WLS_NEW_ARRAY(arena, wls_renewals, cfg->block_count),
+                                 .keeps_facts = WLS_NEW_ARRAY(arena, bool, cfg->block_count)};
+    const reach *region = find_region(cfg, findings, arena);
+    if (!wls_find_conditions(cfg, find_upstream(cfg, region, arena), arena, &relevance->conditions))
+        return false;
+    liveness live = {.cfg = cfg, .arena = arena, .relevance = relevance};
+    wls_term **of_edge = relevance->conditions.of_edge;
+    for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
+        if (of_edge[edge])
+            mark_tested(&live, of_edge[edge], WLS_TERM_DEPTH);
+    for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
+        if (of_edge[edge] && is_open(region[cfg->edges[edge].from]))
+            demand_term(&live, of_edge[edge], cfg->edges[edge].from);
+    for (; live.pending.count && live.work < MOST_LIVE_WORK; live.work++)
+        meet_demand(&live, live.pending.items[--live.pending.count]);
+    return live.pending.count == 0;
+}

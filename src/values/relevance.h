@@ -1,0 +1,43 @@
+/* Decides which facts are worth keeping where: those that a branch near a finding can still use. */
+#ifndef WLS_VALUES_RELEVANCE_H
+#define WLS_VALUES_RELEVANCE_H
+
+#include "ir/finding.h"
+#include "values/conditions.h"
+
+typedef struct wls_term_use {
+    uint64_t *live;   /* the blocks at whose top its fact is kept; NULL if there are none */
+    uint8_t tested;   /* how far below it the terms are known to be part of a condition, plus 1 */
+    uint32_t visited; /* the last search that came here */
+    uint8_t visited_depth;
+    uint32_t masks; /* its bits that some condition picks out */
+} wls_term_use;
+
+/* A live term that takes a new value on the way into a block. */
+typedef struct wls_renewal {
+    wls_term *term;
+    wls_term **before; /* that value's name along each of the block's incoming edges */
+} wls_renewal;
+
+typedef WLS_LIST(wls_renewal) wls_renewals;
+typedef WLS_LIST(uint32_t) wls_bounds;
+
+typedef struct wls_relevance {
+    wls_conditions conditions;
+    wls_renewals *renewals; /* of each block */
+    bool *keeps_facts;      /* for each block: whether any term is live there */
+    /* For each slot: the values at which a test of what was merged in it changes its outcome. */
+    wls_bounds bounds[WLS_SLOT_COUNT];
+} wls_relevance;
+
+/* `findings` may come from any graph of the function; `cfg` is the plain one. False if the work
+ * would be past the budget. */
+bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
+                        wls_relevance *relevance);
+
+static inline bool wls_is_live(const wls_term *term, uint32_t block)
+{
+    return term->use && term->use->live && term->use->live[block / 64] >> (block % 64) & 1;
+}
+
+#endif
