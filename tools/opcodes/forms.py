@@ -51,7 +51,7 @@ FLAG_TRAITS = {
     Flag.SDWA: "IS_SDWA", Flag.ATOMIC_RETURN: "IS_ATOMIC", Flag.ATOMIC_NO_RETURN: "IS_ATOMIC",
 }
 TAKES = {"s": "SGPR", "v": "VGPR", "a": "AGPR", "c": "CONSTANT", "l": "LOW_VGPRS"}
-TOKEN = re.compile(r"\w+\([^)]*\)|\w+:\[[^]]*\]|\[.*\](?=, s)|[^\s,]+")
+TOKEN = re.compile(r"\w+\([^)]*\)|\w+:\[[^]]*\]|\[v.*?\](?=, s)|[^\s,]+")
 REGISTER = re.compile(r"[sva](\d+(\.l)?|\[(\d+):(\d+)\])|m0|null")
 OTHER_OPERAND = re.compile(r"\[.*|vcc(_lo)?|off|-?\d\w*|\w+\(.*\)|attr.*|p10|mrt0")
 
