@@ -1,0 +1,408 @@
+/* Which of the events in flight stand in the way of an instruction, and under which rule. */
+#include "waits/features.h"
+#include "waits/tracker_parts.h"
+
+enum {
+    HALVES = WLS_LOW_HALF | WLS_HIGH_HALF,
+    MESSAGE_GS_DONE = 3,
+    MESSAGE_RELEASE_VGPRS = 3,
+    NO_RULE = WLS_WAIT_RULE_COUNT,
+};
+
+/* A rule, and for WLS_RULE_DISPUTED the reason. */
+typedef struct verdict {
+    unsigned rule;
+    const char *dispute;
+} verdict;
+
+static const char *const doubt_notes[] = {
+    [WLS_DOUBT_FLAT] = "LLVM and Mesa trust only a wait for zero while a flat access is pending",
+    [WLS_DOUBT_DRAIN] = "a barrier, message or jump in between drains xcnt, but LLVM 22 does not "
+                        "rely on that",
+    [WLS_DOUBT_TRANSLATION] = "LLVM takes the translation to be over once a later access has "
+                              "overwritten one of its sources, but no other source says so",
+    [WLS_DOUBT_VALU_SOURCE] = "LLVM 22 does not wait for a VALU to read its sources, but later "
+                              "versions do",
+};
+
+static verdict disputed(const char *dispute)
+{
+    return (verdict){WLS_RULE_DISPUTED, dispute};
+}
+
+static bool target_in(const wls_tracker *tracker, wls_families families)
+{
+    return wls_target_in(&tracker->function->target, families);
+}
+
+static const wls_operation *producer_of(const wls_tracker *tracker, const wls_record *record)
+{
+    return wls_operation_at(tracker->function, record->instruction);
+}
+
+/* Returns the new demand, or NULL if the rule has no quarrel with this record. */
+static wls_demand *demand(wls_tracker *tracker, const wls_record *record, verdict found)
+{
+    if (found.rule == NO_RULE)
+        return NULL;
+    bool presumed = record->age == WLS_PRESUMED_DONE;
+    if (presumed) {
+        const wls_wait_rule *rule = &wls_wait_rules[found.rule];
+        if (rule->weight != WLS_WEIGHT_ERROR && !rule->cautious)
+            return NULL;
+        found = record->doubt == WLS_DOUBT_BACK_PRESSURE ? (verdict){WLS_RULE_BACK_PRESSURE, NULL}
+                                                         : disputed(doubt_notes[record->doubt]);
+    }
+    wls_demand made = {.record = *record, .rule = found.rule, .dispute = found.dispute};
+    if (!tracker->options.doubts || !wls_has_unordered_flat(tracker, record->counter))
+        made.wary_count = (uint8_t)tracker->scheme->proof(tracker, record, record->wary_age);
+    made.count =
+        presumed ? made.wary_count : (uint8_t)tracker->scheme->proof(tracker, record, record->age);
+    WLS_PUSH(tracker->arena, &tracker->demands, made);
+    return &tracker->demands.items[tracker->demands.count - 1];
+}
+
+/* ---- Registers ---- */
+
+static bool is_point_sample(const wls_tracker *tracker, const wls_operation *operation)
+{
+    return target_in(tracker, WLS_ACCELERATES_POINT_SAMPLES) &&
+           (operation->mnemonic == WLS_OP_IMAGE_SAMPLE ||
+            operation->mnemonic == WLS_OP_IMAGE_SAMPLE_L ||
+            operation->mnemonic == WLS_OP_IMAGE_SAMPLE_LZ);
+}
+
+static bool in_other_half(const wls_record *record, const wls_operand *operand)
+{
+    return (record->use & HALVES) && (operand->use & HALVES) &&
+           !(record->use & operand->use & HALVES);
+}
+
+/* The instruction writes, and does not read, a register that a load has yet to write. */
+static verdict judge_overwrite(const wls_tracker *tracker, const wls_record *record,
+                               const wls_operand *operand)
+{
+    const wls_operation *operation = tracker->operation;
+    unsigned kind = tracker->events.count ? tracker->events.items[0].kind : WLS_EVENT_KIND_COUNT;
+    const uint64_t lds = WLS_KIND_BIT(WLS_EVENT_LDS_READ) | WLS_KIND_BIT(WLS_EVENT_LDS_WRITE);
+    if ((WLS_KIND_BIT(kind) & lds) && (WLS_KIND_BIT(record->kind) & lds))
+        return disputed("LLVM waits between two LDS reads into one register, but Mesa does not");
+
+    /* If a flat load went to LDS, its record on the other counter says so. */
+    unsigned older = record->kind == WLS_EVENT_FLAT_LOAD ? WLS_EVENT_LOAD : record->kind;
+    if (wls_has(operation, WLS_IS_VMEM) && operation->encoding != WLS_FLAT && kind == older &&
+        !is_point_sample(tracker, operation) &&
+        !is_point_sample(tracker, producer_of(tracker, record))) {
+        if (target_in(tracker, WLS_LOADS_WRITE_IN_ORDER))
+            return (verdict){NO_RULE, NULL};
+        if (in_other_half(record, operand))
+            return disputed("LLVM 22 waits between loads into the two halves of a register, but "
+                            "later versions and Mesa do not");
+    }
+    return (verdict){WLS_RULE_OVERWRITE, NULL};
+}
+
+static verdict judge_translation(const wls_tracker *tracker, const wls_record *record)
+{
+    /* A later vector access is translated after this one, and only then writes its result. */
+    if (record->kind == WLS_EVENT_VECTOR_TRANSLATION && wls_has(tracker->operation, WLS_IS_VMEM))
+        return (verdict){NO_RULE, NULL};
+    if (tracker->function->target.xnack == WLS_OFF)
+        return disputed("nothing is replayed with xnack off, but LLVM 22 waits on xcnt anyway");
+    return (verdict){WLS_RULE_REPLAY, NULL};
+}
+
+/* The operand and the record share a register, and one of them writes it. */
+static verdict judge_conflict(const wls_tracker *tracker, const wls_record *record,
+                              const wls_operand *operand)
+{
+    bool alu_or_source = record->counter == WLS_CNT_VA_VDST || !(record->use & WLS_WRITE);
+    if (alu_or_source && in_other_half(record, operand))
+        return (verdict){NO_RULE, NULL};
+    switch (record->counter) {
+    case WLS_CNT_VA_VDST: /* from VALU to VALU, the interlock stays on */
+        return (verdict){wls_has(tracker->operation, WLS_IS_VALU) ? NO_RULE : WLS_RULE_EXPERT_VALU,
+                         NULL};
+    case WLS_CNT_VM_VSRC:
+        return (verdict){WLS_RULE_EXPERT_SOURCE, NULL};
+    case WLS_CNT_X:
+        return judge_translation(tracker, record);
+    default:
+        if (!(record->use & WLS_WRITE))
+            return (verdict){WLS_RULE_SOURCE, NULL};
+        if (operand->use & WLS_READ)
+            return (verdict){WLS_RULE_READ, NULL};
+        return judge_overwrite(tracker, record, operand);
+    }
+}
+
+static bool is_indexed(const wls_tracker *tracker, const wls_operand *operand)
+{
+    static const uint8_t mode_bits[] = {[WLS_ROLE_DST] = WLS_INDEXES_DST,
+                                        [WLS_ROLE_SRC0] = WLS_INDEXES_SRC0,
+                                        [WLS_ROLE_SRC1] = WLS_INDEXES_SRC1,
+                                        [WLS_ROLE_SRC2] = WLS_INDEXES_SRC2};
+    if (operand->use & WLS_INDEXED)
+        return true;
+    unsigned first = operand->registers.first;
+    return (tracker->modes & WLS_MAY_INDEX) && wls_has(tracker->operation, WLS_IS_VALU) &&
+           wls_is_vector(first) && !wls_is_agpr(first) && operand->role < sizeof mode_bits &&
+           (tracker->modes & mode_bits[operand->role]);
+}
+
+/* From the base to the end of its register file. */
+static wls_registers index_reach(wls_registers base)
+{
+    unsigned end = wls_is_vector(base.first) ? WLS_AGPR0 : WLS_VCC_LO;
+    return base.first < end ? (wls_registers){base.first, (uint16_t)(end - base.first)} : base;
+}
+
+static bool any_bit(const uint64_t *bits, wls_registers registers)
+{
+    unsigned shift = registers.first % 64;
+    if (shift + registers.count < 64)
+        return bits[registers.first / 64] >> shift & ((UINT64_C(1) << registers.count) - 1);
+    unsigned end = registers.first + registers.count;
+    return wls_next_bit(bits, end, registers.first) < end;
+}
+
+/* Looks through the records that hold registers in one way: as results, or as sources. */
+static void demand_held(wls_tracker *tracker, const wls_operand *operand, wls_registers registers,
+                        bool indexed, unsigned held_as)
+{
+    uint64_t *maybe_held = held_as == WLS_WRITE ? tracker->results : tracker->sources;
+    if (!any_bit(maybe_held, registers))
+        return;
+    bool held = false;
+    for (unsigned left = tracker->busy; left;) {
+        const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];
+        for (uint32_t i = 0; i < timeline->count; i++) {
+            const wls_record *record = &timeline->items[i];
+            if (!(record->use & held_as) || !wls_registers_overlap(record->registers, registers))
+                continue;
+            held = true;
+            verdict found = judge_conflict(tracker, record, operand);
+            if (indexed && found.rule != NO_RULE)
+                found = (verdict){WLS_RULE_INDEXED, NULL};
+            wls_demand *made = demand(tracker, record, found);
+            if (made) {
+                made->registers = wls_registers_shared(record->registers, registers);
+                made->reads = held_as == WLS_WRITE && (operand->use & WLS_READ);
+            }
+        }
+    }
+    for (unsigned i = 0; i < registers.count && !held; i++)
+        wls_clear_bit(maybe_held, registers.first + i);
+}
+
+static void demand_registers(wls_tracker *tracker)
+{
+    const wls_operation *operation = tracker->operation;
+    for (unsigned i = 0; i < operation->operand_count; i++) {
+        const wls_operand *operand = &operation->operands[i];
+        if (!(operand->use & (WLS_READ | WLS_WRITE)))
+            continue;
+        bool indexed = is_indexed(tracker, operand);
+        wls_registers registers = indexed ? index_reach(operand->registers) : operand->registers;
+        demand_held(tracker, operand, registers, indexed, WLS_WRITE);
+        if (operand->use & WLS_WRITE)
+            demand_held(tracker, operand, registers, indexed, WLS_READ);
+    }
+}
+
+/* ---- Whole kinds of event ---- */
+
+static void demand_kinds(wls_tracker *tracker, wls_wait_rule_id rule, uint64_t kinds,
+                         unsigned counters)
+{
+    if (!(tracker->kinds & kinds))
+        return;
+    uint64_t present = 0;
+    for (unsigned left = tracker->busy; left;) {
+        const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];
+        for (uint32_t i = 0; i < timeline->count; i++) {
+            const wls_record *record = &timeline->items[i];
+            present |= WLS_KIND_BIT(record->kind);
+            if ((WLS_KIND_BIT(record->kind) & kinds) &&
+                (WLS_COUNTER_BIT(record->counter) & counters))
+                demand(tracker, record, (verdict){rule, NULL});
+        }
+    }
+    tracker->kinds = present;
+}
+
+#define ALL_COUNTERS (~0u)
+/* Cache operations touch no register, so LLVM 22 leaves them in flight where it drains the rest. */
+#define DRAINED_KINDS (~(WLS_KIND_BIT(WLS_EVENT_INVALIDATE) | WLS_KIND_BIT(WLS_EVENT_WRITE_BACK)))
+
+static bool touches_registers(const wls_operation *operation)
+{
+    for (unsigned i = 0; i < operation->operand_count; i++)
+        if (operation->operands[i].use & (WLS_READ | WLS_WRITE))
+            return true;
+    return false;
+}
+
+static void demand_at_barrier(wls_tracker *tracker)
+{
+    unsigned mnemonic = tracker->operation->mnemonic;
+    if (mnemonic != WLS_OP_S_BARRIER && mnemonic != WLS_OP_S_BARRIER_SIGNAL &&
+        mnemonic != WLS_OP_S_BARRIER_SIGNAL_ISFIRST)
+        return;
+    if (target_in(tracker, WLS_DRAINS_FOR_BARRIER)) {
+        demand_kinds(tracker, WLS_RULE_BARRIER, DRAINED_KINDS, ALL_COUNTERS);
+        return;
+    }
+    demand_kinds(tracker, WLS_RULE_WRITE_AT_BARRIER, WLS_KIND_BIT(WLS_EVENT_LDS_WRITE),
+                 ALL_COUNTERS);
+    demand_kinds(tracker, WLS_RULE_TRANSFER_AT_BARRIER, WLS_TRANSFERS_TO_LDS, ALL_COUNTERS);
+}
+
+static void demand_at_message(wls_tracker *tracker)
+{
+    const wls_operand *message = wls_find_operand(tracker->operation, WLS_ROLE_IMMEDIATE);
+    if (!message || message->kind != WLS_OPERAND_CONSTANT)
+        return;
+    if (target_in(tracker, WLS_HAS_GS_DONE) && (message->value & 0xf) == MESSAGE_GS_DONE)
+        demand_kinds(tracker, WLS_RULE_GS_DONE, DRAINED_KINDS, WLS_COUNTER_BIT(WLS_CNT_LOAD));
+    if (target_in(tracker, WLS_HAS_VGPR_RELEASE) &&
+        (message->value & 0xff) == MESSAGE_RELEASE_VGPRS)
+        demand_kinds(tracker, WLS_RULE_SCRATCH_RELEASE, WLS_KIND_BIT(WLS_EVENT_SCRATCH_STORE),
+                     ALL_COUNTERS);
+}
+
+/* Whether the access could be the one by which an acquire reads its flag. */
+static bool may_acquire(const wls_operation *operation)
+{
+    return wls_has(operation, WLS_IS_VMEM) && wls_has(operation, WLS_LOADS) &&
+           (wls_has(operation, WLS_IS_ATOMIC) ||
+            (operation->modifiers & (WLS_MOD_GLC | WLS_MOD_SC1 | WLS_MOD_SCOPED)));
+}
+
+static void demand_at_invalidate(wls_tracker *tracker)
+{
+    for (unsigned left =
+             tracker->busy & (WLS_COUNTER_BIT(WLS_CNT_LOAD) | WLS_COUNTER_BIT(WLS_CNT_STORE));
+         left;) {
+        const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];
+        for (uint32_t i = 0; i < timeline->count; i++) {
+            const wls_record *record = &timeline->items[i];
+            if (record->kind != WLS_EVENT_CALLER && may_acquire(producer_of(tracker, record)))
+                demand(tracker, record, (verdict){WLS_RULE_ACQUIRE, NULL});
+        }
+    }
+    if (tracker->events.items[0].kind != WLS_EVENT_INVALIDATE &&
+        tracker->operation->mnemonic != WLS_OP_BUFFER_INVL2)
+        demand_kinds(tracker, WLS_RULE_INVALIDATE, DRAINED_KINDS, WLS_COUNTER_BIT(WLS_CNT_LOAD));
+}
+
+/* The kinds of transfer that the instruction would race with, if their LDS bytes met. */
+static uint64_t racing_transfers(const wls_tracker *tracker)
+{
+    const uint64_t reads = WLS_TRANSFERS_TO_LDS, writes = reads | WLS_TRANSFERS_FROM_LDS;
+    if (tracker->events.count == 0)
+        return 0;
+    unsigned kind = tracker->events.items[0].kind;
+    switch (kind) {
+    case WLS_EVENT_LDS_READ:
+        return wls_has(tracker->operation, WLS_LOADS) ? reads : 0;
+    case WLS_EVENT_FLAT_LOAD:
+        return reads;
+    case WLS_EVENT_LDS_WRITE:
+    case WLS_EVENT_FLAT_STORE:
+        return writes;
+    case WLS_EVENT_ASYNC_STORE:
+    case WLS_EVENT_TENSOR_STORE:
+        return reads;
+    case WLS_EVENT_ASYNC_LOAD:
+    case WLS_EVENT_TENSOR_LOAD:
+        return writes & ~WLS_KIND_BIT(kind); /* its own kind is in order with it */
+    default:
+        return 0;
+    }
+}
+
+static void demand_at_memory(wls_tracker *tracker)
+{
+    const wls_operation *operation = tracker->operation;
+    unsigned kind = tracker->events.count ? tracker->events.items[0].kind : WLS_EVENT_KIND_COUNT;
+    demand_kinds(tracker, WLS_RULE_TRANSFER_UNPROVED, racing_transfers(tracker), ALL_COUNTERS);
+    if (kind == WLS_EVENT_GWS)
+        demand_kinds(tracker, WLS_RULE_WAVE_SYNC, WLS_KIND_BIT(WLS_EVENT_GDS), ALL_COUNTERS);
+    if (!wls_has(operation, WLS_IS_VMEM))
+        return;
+    if (wls_has(operation, WLS_IS_CACHE_CONTROL)) {
+        if (kind != WLS_EVENT_WRITE_BACK)
+            demand_at_invalidate(tracker);
+    } else if (wls_has(operation, WLS_STORES) && operation->encoding != WLS_SCRATCH) {
+        demand_kinds(tracker, WLS_RULE_WRITE_BACK, WLS_KIND_BIT(WLS_EVENT_WRITE_BACK),
+                     ALL_COUNTERS);
+    }
+}
+
+static void demand_at_scalar(wls_tracker *tracker)
+{
+    const wls_operation *operation = tracker->operation;
+    if (tracker->function->instructions[tracker->instruction].flow == WLS_FLOW_RETURN)
+        demand_kinds(tracker, WLS_RULE_RETURN, DRAINED_KINDS,
+                     WLS_CALLEE_COUNTERS | WLS_EXPERT_COUNTERS);
+    else if (wls_has(operation, WLS_IS_BARRIER))
+        demand_at_barrier(tracker);
+    else if (wls_has(operation, WLS_IS_MESSAGE))
+        demand_at_message(tracker);
+    else if (operation->mnemonic == WLS_OP_S_ALLOC_VGPR &&
+             operation->operands[0].kind == WLS_OPERAND_CONSTANT &&
+             operation->operands[0].value == 0)
+        demand_kinds(tracker, WLS_RULE_SCRATCH_RELEASE, WLS_KIND_BIT(WLS_EVENT_SCRATCH_STORE),
+                     ALL_COUNTERS);
+}
+
+/* The wait after a GWS instruction must be for zero, however old it is. */
+static void demand_after_wave_sync(wls_tracker *tracker)
+{
+    uint32_t first = tracker->demands.count;
+    demand_kinds(tracker, WLS_RULE_WAVE_SYNC, WLS_KIND_BIT(WLS_EVENT_GWS), ALL_COUNTERS);
+    for (uint32_t i = first; i < tracker->demands.count; i++)
+        tracker->demands.items[i].count = tracker->demands.items[i].wary_count = 0;
+}
+
+void wls_find_demands(wls_tracker *tracker)
+{
+    const wls_operation *operation = tracker->operation;
+    tracker->demands.count = 0;
+    if (!tracker->busy || wls_has(operation, WLS_IS_WAIT) || wls_is_skipped(tracker))
+        return;
+    if ((tracker->kinds & WLS_KIND_BIT(WLS_EVENT_CALLER)) &&
+        (touches_registers(operation) || wls_has(operation, WLS_IS_CONTROL | WLS_IS_BARRIER)))
+        demand_kinds(tracker, WLS_RULE_ENTRY, WLS_KIND_BIT(WLS_EVENT_CALLER), ALL_COUNTERS);
+    if (tracker->kinds & WLS_KIND_BIT(WLS_EVENT_GWS))
+        demand_after_wave_sync(tracker);
+    demand_registers(tracker);
+    if (wls_has(operation, WLS_IS_VMEM | WLS_IS_DS))
+        demand_at_memory(tracker);
+    else if (wls_has(operation, WLS_IS_SALU))
+        demand_at_scalar(tracker);
+}
+
+bool wls_tracker_needs(wls_tracker *tracker, uint32_t instruction, wls_needs *needs)
+{
+    wls_arrive(tracker, instruction);
+    wls_find_demands(tracker);
+    if (tracker->demands.count == 0)
+        return false;
+    *needs = (wls_needs){0};
+    for (uint32_t i = 0; i < tracker->demands.count; i++) {
+        const wls_demand *demand = &tracker->demands.items[i];
+        const wls_wait_rule *rule = &wls_wait_rules[demand->rule];
+        wls_counter_id counter = demand->record.counter;
+        if (rule->weight == WLS_WEIGHT_ERROR)
+            wls_wait_require(&needs->required, counter, demand->count);
+        if (rule->weight == WLS_WEIGHT_ERROR || rule->cautious)
+            wls_wait_require(&needs->cautious, counter, demand->wary_count);
+        if (rule->weight == WLS_WEIGHT_WARNING)
+            wls_wait_require(&needs->hinted, counter, demand->count);
+        if (demand->rule == WLS_RULE_TRANSFER_UNPROVED)
+            wls_wait_require(&needs->transfers, counter, demand->count);
+    }
+    return true;
+}

@@ -1,0 +1,176 @@
+#include "waits/rules.h"
+
+#include "waits/check_waits.h"
+#include "waits/features.h"
+
+#define LLVM_WAITS "LLVM SIInsertWaitcnts.cpp"
+#define MEMORY_MODEL "LLVM AMDGPUUsage, memory model"
+#define LDS_ADDRESSES LLVM_WAITS "; CDNA3 and CDNA4 ISA guides, \"Memory Buffer Load to LDS\""
+
+/* clang-format off */
+const wls_wait_rule wls_wait_rules[WLS_WAIT_RULE_COUNT] = {
+    [WLS_RULE_ENTRY] = {WLS_WEIGHT_ERROR, false, {
+        "entry-wait", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "a callable function does not start by waiting for its caller's work",
+        "A caller need not wait before a call, so any register may still be loading, arguments "
+        "included. The callee must wait for zero on every counter but the store, xcnt, async and "
+        "tensor ones before it touches a register or branches.",
+        LLVM_WAITS}},
+    [WLS_RULE_READ] = {WLS_WEIGHT_ERROR, false, {
+        "missing-wait", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "a register is read before its load is known to be done",
+        "A load writes its register whenever the data arrives, and nothing stops a later "
+        "instruction from reading the old value first. A wait for N proves a load done only if, on "
+        "every path, at least N later events on that counter must finish after it. Scalar loads "
+        "finish in any order, so they need a wait for zero.",
+        LLVM_WAITS "; Mesa aco_insert_waitcnt.cpp"}},
+    [WLS_RULE_OVERWRITE] = {WLS_WEIGHT_ERROR, false, {
+        "overwritten-result", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "a register is written while a load into it may be in flight",
+        "The load's data may arrive after the newer value and replace it. Wait for the load, even "
+        "if its result is not wanted. Before gfx12, vector loads of one type write in order and "
+        "need no wait between them.",
+        LLVM_WAITS "; Mesa aco_insert_waitcnt.cpp"}},
+    [WLS_RULE_SOURCE] = {WLS_WEIGHT_ERROR, false, {
+        "overwritten-source", WLS_KIND_WAIT, WLS_ALL_FAMILIES & ~WLS_GFX1250,
+        "a source of an export or GDS access is written before it has been read",
+        "Exports and GDS accesses read their VGPRs and EXEC some time after they issue. Wait on "
+        "expcnt before writing any of those.",
+        LLVM_WAITS}},
+    [WLS_RULE_REPLAY] = {WLS_WEIGHT_ERROR, false, {
+        "replay-source", WLS_KIND_WAIT, WLS_GFX1250,
+        "a source of a memory access is written while the access may still be replayed",
+        "An access that meets a page fault is issued again from its registers, so its address, "
+        "data and EXEC must stay as they are until its address is translated. Wait on xcnt, or "
+        "for the access itself.",
+        LLVM_WAITS}},
+    [WLS_RULE_EXPERT_VALU] = {WLS_WEIGHT_ERROR, false, {
+        "expert-valu-result", WLS_KIND_WAIT, WLS_HAS_EXPERT_MODE,
+        "in expert scheduling mode, a memory instruction touches a VALU result too early",
+        "Expert mode turns off the interlock between the vector ALU and other units. Put an "
+        "s_wait_alu with a va_vdst count between them.",
+        LLVM_WAITS}},
+    [WLS_RULE_EXPERT_SOURCE] = {WLS_WEIGHT_ERROR, false, {
+        "expert-memory-source", WLS_KIND_WAIT, WLS_HAS_EXPERT_MODE,
+        "in expert scheduling mode, a source of a memory instruction is written too early",
+        "Expert mode turns off the interlock that keeps a VGPR until a vector memory or LDS "
+        "instruction has read it. Put an s_wait_alu with a vm_vsrc count between them, or wait "
+        "for the access itself.",
+        LLVM_WAITS}},
+    [WLS_RULE_TRANSFER_OVERLAP] = {WLS_WEIGHT_ERROR, false, {
+        "lds-dma-overlap", WLS_KIND_WAIT, WLS_GCN | WLS_GFX10 | WLS_GFX1250,
+        "LDS is accessed at bytes that a transfer in flight is moving",
+        "A transfer between memory and LDS is not ordered with the wave's own LDS instructions, "
+        "and the addresses of these two are proved to overlap. Wait on the transfer's counter "
+        "(vmcnt, or asynccnt on gfx1250), not on the LDS one.",
+        LDS_ADDRESSES}},
+    [WLS_RULE_BARRIER] = {WLS_WEIGHT_ERROR, false, {
+        "barrier-wait", WLS_KIND_WAIT, WLS_DRAINS_FOR_BARRIER,
+        "s_barrier is reached with a counter above zero",
+        "On these chips a wave cannot leave a barrier to handle an exception, such as a memory "
+        "fault from an access that is still in flight. Every counter must be zero first.",
+        LLVM_WAITS}},
+    [WLS_RULE_RETURN] = {WLS_WEIGHT_ERROR, false, {
+        "return-wait", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "a function returns with work in flight",
+        "The caller takes every counter but the store, xcnt, async and tensor ones to be zero "
+        "after a call, and waits for nothing. Before gfx10, stores are on vmcnt and count too.",
+        LLVM_WAITS}},
+    [WLS_RULE_GS_DONE] = {WLS_WEIGHT_ERROR, false, {
+        "gs-done-wait", WLS_KIND_WAIT, WLS_HAS_GS_DONE,
+        "MSG_GS_DONE is sent with vector memory in flight",
+        "The message lets the next stage read what the geometry shader wrote, so vmcnt must be "
+        "zero first.",
+        LLVM_WAITS}},
+    [WLS_RULE_WAVE_SYNC] = {WLS_WEIGHT_ERROR, false, {
+        "gws-wait", WLS_KIND_WAIT, WLS_HAS_WAVE_SYNC,
+        "a GWS instruction or ds_ordered_count lacks a wait before or after it",
+        "Earlier GDS work must be done before one of these issues, and a wait for lgkmcnt(0) must "
+        "come straight after it.",
+        LLVM_WAITS}},
+    [WLS_RULE_INDEXED] = {WLS_WEIGHT_WARNING, true, {
+        "indexed-register", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "an indexed operand may name a register that is still in use",
+        "M0 is added to this operand's register number, and machine code does not say how long "
+        "the array is. So any register from the base upward may be the one. Wait for those that "
+        "belong to the array.",
+        LLVM_WAITS}},
+    [WLS_RULE_WRITE_AT_BARRIER] = {WLS_WEIGHT_WARNING, false, {
+        "lds-write-at-barrier", WLS_KIND_WAIT, WLS_ALL_FAMILIES & ~WLS_DRAINS_FOR_BARRIER,
+        "an LDS write is still in flight at a barrier",
+        "A barrier waits for the other waves, not for memory. If they read these bytes after this "
+        "barrier, they may see the old ones. Pipelined code that publishes the write at a later "
+        "barrier is right as it is.",
+        MEMORY_MODEL}},
+    [WLS_RULE_WRITE_BACK] = {WLS_WEIGHT_WARNING, false, {
+        "write-back-at-store", WLS_KIND_WAIT, WLS_GFX90A | WLS_GFX942 | WLS_GFX950 | WLS_GFX12,
+        "a store or atomic issues while a cache write-back is in flight",
+        "A release writes the cache back, waits, and then stores its flag. Without the wait, "
+        "another agent may see the flag before the data. LLVM 22 leaves this wait out when nothing "
+        "else is on the counter.",
+        MEMORY_MODEL "; llvm-project PR 178316"}},
+    [WLS_RULE_ACQUIRE] = {WLS_WEIGHT_WARNING, false, {
+        "acquire-at-invalidate", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "a cache is invalidated while a coherent load or an atomic is in flight",
+        "An acquire reads its flag, waits, and then invalidates the cache. Without the wait, stale "
+        "data can enter the cache again before the flag is seen.",
+        MEMORY_MODEL}},
+    [WLS_RULE_SCRATCH_RELEASE] = {WLS_WEIGHT_WARNING, false, {
+        "scratch-store-at-release", WLS_KIND_WAIT, WLS_HAS_VGPR_RELEASE,
+        "VGPRs are released while a scratch store is in flight",
+        "The wave's scratch memory is released along with its VGPRs, so the store may land in "
+        "another wave's. Other stores may stay in flight.",
+        LLVM_WAITS "; Mesa aco_insert_waitcnt.cpp"}},
+    [WLS_RULE_SCALAR_STORE] = {WLS_WEIGHT_WARNING, false, {
+        "scalar-store-at-end", WLS_KIND_WAIT, WLS_GCN | WLS_GFX1010,
+        "the program ends with a scalar store not written back",
+        "A scalar store stays in the scalar cache until s_dcache_wb writes it out. The end of the "
+        "program does not.",
+        LLVM_WAITS "; Mesa README-ISA.md"}},
+    [WLS_RULE_SYNC_AT_END] = {WLS_WEIGHT_WARNING, false, {
+        "gws-at-end", WLS_KIND_WAIT, WLS_HAS_WAVE_SYNC,
+        "s_endpgm comes straight after the wait for a GWS instruction or ds_ordered_count",
+        "LLVM keeps one more instruction between that wait and the end of the program. Add an "
+        "s_nop.",
+        LLVM_WAITS}},
+    [WLS_RULE_BACK_PRESSURE] = {WLS_WEIGHT_STRICT, true, {
+        "relies-on-back-pressure", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "only a full counter, not a wait, shows that an operation is done",
+        "Issue stalls rather than overflow a counter, so an operation is done once enough younger "
+        "ones have issued. AMD states this for gfx908 to gfx950 and gfx11, and its libraries rely "
+        "on it. LLVM and Mesa do not, and wait for the largest count.",
+        "ROCm/rocm-systems PRs 10925, 10926 and 11202"}},
+    [WLS_RULE_DISPUTED] = {WLS_WEIGHT_STRICT, true, {
+        "disputed-wait", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
+        "a wait that only some sources demand is missing",
+        "LLVM, Mesa and AMD's checker disagree on a few waits: between two LDS reads or two gfx12 "
+        "16-bit loads into one register, above zero while a flat access is pending, on xcnt with "
+        "xnack off or after something else has drained it, and for a VALU's sources in expert "
+        "mode. The finding's note says which this is.",
+        LLVM_WAITS "; Mesa aco_insert_waitcnt.cpp; AMD rocjitsu waitcheck"}},
+    [WLS_RULE_INVALIDATE] = {WLS_WEIGHT_STRICT, true, {
+        "load-at-invalidate", WLS_KIND_WAIT, WLS_GCN | WLS_GFX10 | WLS_GFX11,
+        "a first-level cache is invalidated with vmcnt above zero",
+        "LLVM always waits for vmcnt(0) before buffer_wbinvl1, buffer_gl0_inv and buffer_gl1_inv. "
+        "That matters only if one of the accesses in flight is part of the acquire.",
+        LLVM_WAITS}},
+    [WLS_RULE_TRANSFER_AT_BARRIER] = {WLS_WEIGHT_STRICT, false, {
+        "lds-dma-at-barrier", WLS_KIND_WAIT, (WLS_GFX9 | WLS_GFX10 | WLS_GFX1250) &
+                                                 ~WLS_DRAINS_FOR_BARRIER,
+        "a transfer into LDS is still in flight at a barrier",
+        "If other waves read these bytes after this barrier, they may see the old ones. Pipelined "
+        "code keeps transfers for later steps in flight on purpose.",
+        MEMORY_MODEL}},
+    [WLS_RULE_TRANSFER_UNPROVED] = {WLS_WEIGHT_STRICT, false, {
+        "lds-dma-unproved", WLS_KIND_WAIT, WLS_GCN | WLS_GFX10 | WLS_GFX1250,
+        "LDS is accessed while a transfer is in flight, at addresses that may overlap",
+        "The two addresses could be proved neither to overlap nor to be apart. If they do "
+        "overlap, wait on the transfer's counter. The summary counts these places as unproved.",
+        LDS_ADDRESSES}},
+};
+/* clang-format on */
+
+const wls_rule *wls_wait_rule_at(size_t index)
+{
+    return index < WLS_WAIT_RULE_COUNT ? &wls_wait_rules[index].rule : NULL;
+}

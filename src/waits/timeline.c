@@ -1,0 +1,38 @@
+#include "waits/timeline.h"
+
+bool wls_merge_records(wls_record *into, const wls_record *other)
+{
+    wls_record merged = *into;
+    /* The younger is the harder to prove done, so it is the one that a finding shows. */
+    bool younger =
+        other->age != into->age ? other->age < into->age : other->wary_age < into->wary_age;
+    if (younger)
+        merged = *other;
+    merged.wary_age = WLS_MIN(into->wary_age, other->wary_age);
+    merged.flags = into->flags | other->flags;
+    bool changed = younger || merged.wary_age != into->wary_age || merged.flags != into->flags;
+    for (size_t i = 0; i < WLS_COUNT_OF(merged.followers); i++) {
+        merged.followers[i] = WLS_MIN(into->followers[i], other->followers[i]);
+        changed |= merged.followers[i] != into->followers[i];
+    }
+    *into = merged;
+    return changed;
+}
+
+void wls_add_record(wls_arena *arena, wls_timeline *timeline, const wls_record *record)
+{
+    uint64_t key = wls_record_key(record);
+    uint32_t place = timeline->count;
+    while (place > 0 && wls_record_key(&timeline->items[place - 1]) > key)
+        place--;
+    if (place > 0 && wls_record_key(&timeline->items[place - 1]) == key) {
+        wls_record merged = *record; /* so that it wins a tie, being the later */
+        wls_merge_records(&merged, &timeline->items[place - 1]);
+        timeline->items[place - 1] = merged;
+        return;
+    }
+    WLS_PUSH(arena, timeline, *record);
+    memmove(&timeline->items[place + 1], &timeline->items[place],
+            (timeline->count - 1 - place) * sizeof(wls_record));
+    timeline->items[place] = *record;
+}

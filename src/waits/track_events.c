@@ -1,0 +1,36 @@
+/* The event tracker, which applies the age rule.
+ *
+ * Events of one ordered class finish in order. So while an event with k younger ones in its class
+ * is pending, they are too, and the counter is above k. A wait for k or less therefore proves it
+ * done, whatever else shares the counter. Mesa's aco_insert_waitcnt.cpp reasons this way. */
+#include "waits/tracker_parts.h"
+
+static bool ages(const wls_tracker *tracker, const wls_event *event, const wls_record *record)
+{
+    return wls_is_ordered(event->order) && event->order == wls_order_of(tracker, record);
+}
+
+static unsigned proof(const wls_tracker *tracker, const wls_record *record, unsigned age)
+{
+    /* The largest count in a field means "do not wait". */
+    return WLS_MIN(age, wls_capacity(tracker, record->counter) - 1);
+}
+
+static bool outlives(const wls_tracker *tracker, wls_record *record, unsigned count, bool disputed)
+{
+    if (count <= record->wary_age && !disputed)
+        return false;
+    return count > record->age || record->age == WLS_PRESUMED_DONE ||
+           wls_presume_done(tracker, record, WLS_DOUBT_FLAT);
+}
+
+static void wait(wls_tracker *tracker, wls_counter_id counter, unsigned count)
+{
+    bool disputed =
+        count > 0 && tracker->options.doubts && wls_has_unordered_flat(tracker, counter);
+    WLS_KEEP_RECORDS(&tracker->timelines[counter], record,
+                     outlives(tracker, record, count, disputed));
+    wls_counter_wait(&tracker->counters.of[counter], count);
+}
+
+const wls_scheme wls_event_scheme = {ages, proof, wait, .credits = ~0u};

@@ -1,0 +1,143 @@
+/* The inside of a tracker, for the files of this folder. */
+#ifndef WLS_WAITS_TRACKER_PARTS_H
+#define WLS_WAITS_TRACKER_PARTS_H
+
+#include "base/bits.h"
+#include "waits/rules.h"
+#include "waits/timeline.h"
+#include "waits/tracker.h"
+
+/* What the two trackers do differently. Everything else is shared. */
+typedef struct wls_scheme {
+    /* Whether a new event adds to the age of a record on the same counter. */
+    bool (*ages)(const wls_tracker *tracker, const wls_event *event, const wls_record *record);
+    /* The weakest wait that proves a record done at that age. */
+    unsigned (*proof)(const wls_tracker *tracker, const wls_record *record, unsigned age);
+    /* Drops the records that a wait proves done, and lowers the counter. */
+    void (*wait)(wls_tracker *tracker, wls_counter_id counter, unsigned count);
+    unsigned credits; /* bit N: it takes events to be done on the grounds of wls_doubt N */
+} wls_scheme;
+
+extern const wls_scheme wls_event_scheme, wls_bracket_scheme;
+
+/* Modes of the wave. A bit holds if it does on any path. */
+enum {
+    WLS_INDEXES_SRC0 = 1 << 0, /* these four as s_set_gpr_idx_on has them */
+    WLS_INDEXES_SRC1 = 1 << 1,
+    WLS_INDEXES_SRC2 = 1 << 2,
+    WLS_INDEXES_DST = 1 << 3,
+    WLS_INDEXES_ALL = 0xf,
+    WLS_MAY_INDEX = 1 << 4,
+    WLS_MAY_ISSUE = 1 << 5, /* VSKIP may be off */
+    WLS_MAY_BE_EXPERT = 1 << 6,
+};
+
+/* One record that stands in the way of one instruction. */
+typedef struct wls_demand {
+    wls_record record;
+    wls_wait_rule_id rule;
+    wls_registers registers; /* that the two share */
+    bool reads;              /* the instruction reads them; else it writes them */
+    uint8_t count;           /* the weakest wait that would do */
+    uint8_t wary_count;      /* the same, with no credit for anything in doubt */
+    const char *dispute;     /* who disagrees, if the rule is WLS_RULE_DISPUTED */
+} wls_demand;
+
+typedef struct wls_trail_link {
+    uint32_t edge;
+    uint32_t previous; /* link, or WLS_NONE */
+    uint32_t length;   /* in edges */
+} wls_trail_link;
+
+struct wls_tracker {
+    wls_arena *arena;
+    const wls_cfg *cfg;
+    const wls_function *function;
+    wls_tracker_options options;
+    const wls_scheme *scheme;
+    wls_event_model model;
+
+    /* The working state. */
+    wls_timeline timelines[WLS_TRACKED_COUNTERS];
+    wls_counters counters;
+    unsigned modes;
+
+    /* Shortcuts, which may claim too much but never too little. */
+    unsigned busy;  /* bit N: counter N has records */
+    uint64_t kinds; /* bit N: there is a record of wls_event_kind N */
+    uint64_t results[WLS_WORDS_FOR(WLS_REGISTER_COUNT)]; /* registers yet to be written */
+    uint64_t sources[WLS_WORDS_FOR(WLS_REGISTER_COUNT)]; /* registers yet to be read */
+
+    /* The instruction at hand. */
+    uint32_t instruction;
+    const wls_operation *operation;
+    wls_events events;
+    uint32_t footprint; /* for its record, if it is a transfer */
+    WLS_LIST(wls_demand) demands;
+
+    WLS_LIST(wls_trail_link) trail;
+    wls_timeline merged; /* a join's workspace */
+};
+
+/* A step has three parts. Arriving applies the waits that an instruction makes before it reads its
+ * operands, and may be repeated. */
+void wls_arrive(wls_tracker *tracker, uint32_t instruction);
+void wls_find_demands(wls_tracker *tracker);
+void wls_issue(wls_tracker *tracker);
+
+/* Adds a record to the working state. */
+void wls_hold(wls_tracker *tracker, const wls_record *record);
+/* Takes a record to be done, and says whether it must be kept all the same. */
+bool wls_presume_done(const wls_tracker *tracker, wls_record *record, wls_doubt doubt);
+/* Whether a FLAT access that is in no ordered class has a record on that counter. */
+bool wls_has_unordered_flat(const wls_tracker *tracker, wls_counter_id counter);
+/* Applies s_setreg, s_setvskip and s_set_gpr_idx_*. */
+void wls_change_modes(wls_tracker *tracker);
+
+#define WLS_KIND_BIT(kind) (UINT64_C(1) << (kind))
+#define WLS_COUNTER_BIT(counter) (1u << (counter))
+
+/* Between a call's two ends, these are the callee's to bring to zero (LLVM SIInsertWaitcnts.cpp).
+ */
+#define WLS_CALLEE_COUNTERS                                                                        \
+    (WLS_COUNTER_BIT(WLS_CNT_LOAD) | WLS_COUNTER_BIT(WLS_CNT_DS) | WLS_COUNTER_BIT(WLS_CNT_EXP) |  \
+     WLS_COUNTER_BIT(WLS_CNT_SAMPLE) | WLS_COUNTER_BIT(WLS_CNT_BVH) | WLS_COUNTER_BIT(WLS_CNT_KM))
+#define WLS_EXPERT_COUNTERS (WLS_COUNTER_BIT(WLS_CNT_VA_VDST) | WLS_COUNTER_BIT(WLS_CNT_VM_VSRC))
+
+#define WLS_TRANSFERS_TO_LDS                                                                       \
+    (WLS_KIND_BIT(WLS_EVENT_LDS_DMA) | WLS_KIND_BIT(WLS_EVENT_ASYNC_LOAD) |                        \
+     WLS_KIND_BIT(WLS_EVENT_TENSOR_LOAD))
+#define WLS_TRANSFERS_FROM_LDS                                                                     \
+    (WLS_KIND_BIT(WLS_EVENT_ASYNC_STORE) | WLS_KIND_BIT(WLS_EVENT_TENSOR_STORE))
+
+/* Takes the lowest counter out of a set of them. */
+static inline wls_counter_id wls_take_counter(unsigned *counters)
+{
+    wls_counter_id counter = (wls_counter_id)__builtin_ctz(*counters);
+    *counters &= *counters - 1;
+    return counter;
+}
+
+static inline unsigned wls_order_of(const wls_tracker *tracker, const wls_record *record)
+{
+    return tracker->model.events[record->kind].order;
+}
+
+static inline unsigned wls_capacity(const wls_tracker *tracker, unsigned counter)
+{
+    return wls_counter_capacity(&tracker->counters.of[counter]);
+}
+
+/* Under VSKIP, vector instructions do not issue at all, and leave the counters alone (CDNA3 ISA
+ * guide, S_SETVSKIP). */
+static inline bool wls_is_skippable(const wls_operation *operation)
+{
+    return !wls_has(operation, WLS_IS_SALU | WLS_IS_SMEM);
+}
+
+static inline bool wls_is_skipped(const wls_tracker *tracker)
+{
+    return !(tracker->modes & WLS_MAY_ISSUE) && wls_is_skippable(tracker->operation);
+}
+
+#endif
