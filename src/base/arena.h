@@ -11,6 +11,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 typedef struct wls_arena_chunk wls_arena_chunk;
 typedef struct wls_arena_cleanup wls_arena_cleanup;
@@ -59,6 +60,9 @@ void *wls_duplicate(wls_arena *arena, const void *items, size_t count, size_t si
         (list)->items[(list)->count] = (__VA_ARGS__);                                              \
         (list)->count++;                                                                           \
     } while (0)
+
+#define WLS_SORT(list, compare)                                                                    \
+    ((list)->count ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare) : (void)0)
 
 /* Returns a copy of a full array with twice the capacity. */
 void *wls_grow(wls_arena *arena, const void *items, uint32_t *capacity, size_t size)

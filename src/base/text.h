@@ -18,6 +18,7 @@ typedef struct wls_bytes {
     size_t size;
 } wls_bytes;
 
+#define WLS_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define WLS_SHOW(text) (int)(text).size, (text).data
 
 static inline wls_text wls_text_of(const char *string)
@@ -50,6 +51,11 @@ static inline bool wls_text_starts_with(wls_text text, const char *prefix)
 {
     size_t size = strlen(prefix);
     return text.size >= size && memcmp(text.data, prefix, size) == 0;
+}
+
+static inline bool wls_text_holds_pointer(wls_text text, const char *pointer)
+{
+    return (uintptr_t)pointer - (uintptr_t)text.data < text.size;
 }
 
 /* Blank within a line. A carriage return is one, so CRLF files need no other care. */

@@ -8,13 +8,25 @@
 
 #include "ir/function.h"
 
+/* Whether assembly lists instructions as they lie in memory, or as they ran (from a trace). */
+typedef enum wls_text_order {
+    WLS_LAYOUT_ORDER,
+    WLS_EXECUTED_ORDER,
+    WLS_EXECUTED_IF_UNLABELLED,
+} wls_text_order;
+
 typedef struct wls_input_options {
     /* For input that does not say; in a bundle it selects. No processor: not given. */
     wls_target target;
     unsigned wave_size; /* 0: not given */
+    wls_text_order order;
     WLS_LIST(const char *) include_directories;
     WLS_LIST(const char *) symbols; /* "NAME=N" */
 } wls_input_options;
+
+/* With the strings too. */
+void wls_copy_input_options(wls_arena *arena, const wls_input_options *options,
+                            wls_input_options *copy);
 
 typedef struct wls_input wls_input;
 typedef struct wls_module wls_module;

@@ -7,7 +7,7 @@ static uint64_t *find_leaders(const wls_function *function, wls_arena *scratch)
 {
     uint64_t *leaders = wls_new_bits(scratch, (size_t)function->instruction_count + 1);
     wls_set_bit(leaders, 0);
-    for (uint32_t i = 0; i < function->instruction_count; i++) {
+    for (uint32_t i = 0; i < function->instruction_count && !function->executed_order; i++) {
         const wls_instruction *instruction = &function->instructions[i];
         if (!wls_has(instruction->operation, WLS_IS_CONTROL))
             continue;

@@ -87,6 +87,7 @@ typedef struct wls_finding {
 typedef struct wls_findings {
     WLS_LIST(wls_finding) list;
     uint32_t unproved; /* places that are neither proved safe nor proved wrong */
+    uint32_t silenced; /* findings that a comment took out of the list */
 } wls_findings;
 
 typedef enum wls_tracking {

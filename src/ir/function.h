@@ -72,6 +72,9 @@ typedef struct wls_function {
     /* It is a call target or returns, so its caller may have left anything in flight. Otherwise
      * it is a kernel, and starts with nothing pending. */
     bool callable;
+    /* The instructions are listed as they ran, so the function is one block, whatever its
+     * branches say. */
+    bool executed_order;
     const wls_source *sources; /* the first is the file that was opened */
     uint32_t source_count;
     wls_instruction *instructions;

@@ -1,0 +1,164 @@
+#include "input/assembly_lexer.h"
+
+wls_lexer wls_start_lexer(wls_arena *arena, wls_text text)
+{
+    if (wls_text_starts_with(text, WLS_BYTE_ORDER_MARK))
+        text = wls_text_after(text, strlen(WLS_BYTE_ORDER_MARK));
+    return (wls_lexer){.arena = arena, .rest = text, .line = 1};
+}
+
+static bool is_symbol_character(char c)
+{
+    return (uint8_t)((c | 0x20) - 'a') < 26 || (uint8_t)(c - '0') < 10 || c == '_' || c == '.' ||
+           c == '$';
+}
+
+static wls_text skip_blanks(wls_text text)
+{
+    while (text.size && wls_is_blank(text.data[0]))
+        text = wls_text_after(text, 1);
+    return text;
+}
+
+/* The size of the string at the front, quotes included. One left open ends with its line. */
+static size_t string_size(wls_text text)
+{
+    size_t size = 1;
+    while (size < text.size && text.data[size] != '\n') {
+        char c = text.data[size++];
+        if (c == '"')
+            break;
+        if (c == '\\' && size < text.size && text.data[size] != '\n')
+            size++;
+    }
+    return size;
+}
+
+wls_text wls_take_symbol(wls_text *rest)
+{
+    wls_text name = {rest->data, 0};
+    size_t taken = 0;
+    if (rest->size && rest->data[0] == '"') {
+        taken = string_size(*rest);
+        name = (wls_text){rest->data + 1, taken > 1 ? taken - 2 : 0};
+    } else {
+        while (taken < rest->size && is_symbol_character(rest->data[taken]))
+            taken++;
+        name.size = taken;
+    }
+    *rest = skip_blanks(wls_text_after(*rest, taken));
+    return name;
+}
+
+/* Leaves the line feed. */
+static wls_text take_rest_of_line(wls_lexer *lexer)
+{
+    wls_text rest = lexer->rest, line = rest;
+    wls_next_line(&rest, &line);
+    lexer->rest = wls_text_after(lexer->rest, line.size);
+    return line;
+}
+
+static void skip_line_comment(wls_lexer *lexer)
+{
+    wls_text comment = take_rest_of_line(lexer);
+    if (wls_text_starts_with(comment, ";;#ASM"))
+        lexer->in_inline_assembly = wls_text_starts_with(comment, ";;#ASMSTART");
+}
+
+static bool skip_block_comment(wls_lexer *lexer)
+{
+    const char *end = memmem(lexer->rest.data + 2, lexer->rest.size - 2, "*/", 2);
+    if (!end)
+        return false;
+    for (const char *at = lexer->rest.data; at < end; at++)
+        lexer->line += *at == '\n';
+    lexer->rest = wls_text_after(lexer->rest, (size_t)(end + 2 - lexer->rest.data));
+    return true;
+}
+
+/* Takes text up to a comment or the end of the line. */
+static wls_text take_code(wls_lexer *lexer)
+{
+    static const bool may_stop[256] = {['\n'] = true, [';'] = true, ['/'] = true, ['"'] = true};
+    const char *start = lexer->rest.data, *end = start + lexer->rest.size, *at = start;
+    for (;;) {
+        while (at < end && !may_stop[(uint8_t)*at])
+            at++;
+        if (at < end && *at == '"')
+            at += string_size(wls_text_between(at, end));
+        else if (at < end && *at == '/' && (at + 1 == end || (at[1] != '/' && at[1] != '*')))
+            at++;
+        else
+            break;
+    }
+    lexer->rest = wls_text_between(at, end);
+    return wls_text_between(start, at);
+}
+
+static wls_text take_statement(wls_lexer *lexer)
+{
+    wls_text statement = take_code(lexer);
+    wls_builder joined = {.arena = lexer->arena};
+    /* A block comment within a statement is a blank, even if it spans lines. */
+    while (wls_text_starts_with(lexer->rest, "/*") && skip_block_comment(lexer)) {
+        wls_text more = take_code(lexer);
+        if (wls_text_trim(more).size == 0)
+            continue;
+        if (joined.size == 0)
+            wls_append(&joined, statement);
+        wls_append(&joined, wls_text_of(" "));
+        wls_append(&joined, more);
+        statement = (wls_text){joined.data, joined.size};
+    }
+    return wls_text_trim(statement);
+}
+
+static wls_piece take_label_or_statement(wls_lexer *lexer)
+{
+    uint32_t line = lexer->line;
+    wls_text rest = lexer->rest;
+    wls_text name = wls_take_symbol(&rest);
+    if (name.size && rest.size && rest.data[0] == ':') {
+        lexer->rest = wls_text_after(rest, 1);
+        return (wls_piece){WLS_PIECE_LABEL, name, line};
+    }
+    return (wls_piece){WLS_PIECE_STATEMENT, take_statement(lexer), line};
+}
+
+wls_piece wls_next_piece(wls_lexer *lexer)
+{
+    for (;;) {
+        lexer->rest = skip_blanks(lexer->rest);
+        if (lexer->rest.size == 0)
+            return (wls_piece){.kind = WLS_PIECE_END, .line = lexer->line};
+        char first = lexer->rest.data[0];
+        if (first == '\n') {
+            lexer->line++;
+            lexer->rest = wls_text_after(lexer->rest, 1);
+        } else if (first == ';' || wls_text_starts_with(lexer->rest, "//")) {
+            skip_line_comment(lexer);
+        } else if (first == '#') {
+            return (wls_piece){WLS_PIECE_HASH_LINE, take_rest_of_line(lexer), lexer->line};
+        } else if (!wls_text_starts_with(lexer->rest, "/*")) {
+            return take_label_or_statement(lexer);
+        } else if (!skip_block_comment(lexer)) {
+            lexer->rest.size = 0;
+            return (wls_piece){.kind = WLS_PIECE_OPEN_COMMENT, .line = lexer->line};
+        }
+    }
+}
+
+bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block)
+{
+    wls_text rest = lexer->rest, line;
+    for (uint32_t number = lexer->line; wls_next_line(&rest, &line); number++) {
+        if (wls_text_starts_with(skip_blanks(line), end)) {
+            *block = wls_text_between(lexer->rest.data, line.data);
+            lexer->rest = wls_text_after(lexer->rest, block->size);
+            lexer->line = number;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,39 @@
+/* Cuts assembly text into labels and statements, dropping comments of every style. */
+#ifndef WLS_INPUT_ASSEMBLY_LEXER_H
+#define WLS_INPUT_ASSEMBLY_LEXER_H
+
+#include "base/text.h"
+
+typedef enum wls_piece_kind {
+    WLS_PIECE_END,
+    WLS_PIECE_LABEL,     /* the name, without quotes or colon */
+    WLS_PIECE_STATEMENT, /* an instruction, directive or assignment, trimmed */
+    WLS_PIECE_HASH_LINE, /* a line that starts with `#`, which the assembler takes as a comment */
+    WLS_PIECE_OPEN_COMMENT, /* a block comment that never ends */
+} wls_piece_kind;
+
+typedef struct wls_piece {
+    wls_piece_kind kind;
+    wls_text text; /* points into the file, unless a block comment had to be cut out of it */
+    uint32_t line;
+} wls_piece;
+
+typedef struct wls_lexer {
+    wls_arena *arena;
+    wls_text rest;
+    uint32_t line;
+    bool in_inline_assembly; /* between a compiler's ;;#ASMSTART and ;;#ASMEND */
+} wls_lexer;
+
+/* Passes over a byte-order mark. */
+wls_lexer wls_start_lexer(wls_arena *arena, wls_text text);
+wls_piece wls_next_piece(wls_lexer *lexer);
+/* Takes the raw lines before the one that starts with `end`, for blocks that are not assembly.
+ * Returns false, and takes nothing, if there is no such line. */
+bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block);
+
+/* Takes a symbol, bare or in quotes, off the front of `rest`, with the blanks after it. The result
+ * is empty if there is none. */
+wls_text wls_take_symbol(wls_text *rest);
+
+#endif
