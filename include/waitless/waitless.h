@@ -67,7 +67,15 @@ typedef enum waitless_option {
     WAITLESS_FLAT = 4,       /* a waitless_flat */
     WAITLESS_SHOW_STATE = 5, /* put what is in flight at each line into reports */
     WAITLESS_COLOUR = 6,     /* use terminal colours in text output */
+    WAITLESS_TEXT_ORDER = 7, /* a waitless_text_order */
 } waitless_option;
+
+/* Whether assembly lists instructions as they lie in memory, or as they ran (from a trace). */
+typedef enum waitless_text_order {
+    WAITLESS_LAYOUT_ORDER = 0,
+    WAITLESS_EXECUTED_ORDER = 1, /* branches are not followed */
+    WAITLESS_EXECUTED_IF_UNLABELLED = 2,
+} waitless_text_order;
 
 typedef enum waitless_tracking {
     WAITLESS_TRACK_EVENTS = 0,
@@ -97,6 +105,8 @@ WAITLESS_API waitless_status waitless_add_kernel_pattern(waitless_context *conte
 /* The name nearest to a mistyped one, or NULL if none is near. */
 WAITLESS_API const char *waitless_suggest(const char *typed, const char *const *names,
                                           size_t count);
+/* Copies text, such as a function's name, in the form that is safe to show on a terminal. */
+WAITLESS_API void waitless_printable(char *buffer, size_t capacity, const char *text);
 
 /* ---- Input ------------------------------------------------------------------------------- */
 
@@ -175,7 +185,7 @@ typedef struct waitless_summary {
     uint64_t unproved;     /* places that are neither proved safe nor proved wrong */
     uint64_t silenced;     /* findings hidden by a comment or the baseline */
     uint64_t not_analysed; /* functions and files */
-    uint64_t unreadable;   /* those of them that are files or modules that did not open */
+    uint64_t unreadable;   /* those of them that are damaged, missing or over a limit */
 } waitless_summary;
 
 #define WAITLESS_NO_ADDRESS UINT64_MAX
@@ -201,11 +211,20 @@ typedef struct waitless_finding {
     uint32_t least_clocks, usual_latency;
 } waitless_finding;
 
+/* Something that was not analysed. */
+typedef struct waitless_gap {
+    const char *file;
+    const char *function; /* NULL if a whole file or module did not open */
+    const char *reason;
+} waitless_gap;
+
+/* Findings come errors first and most exposed first, or else in the order of the input. */
+WAITLESS_API void waitless_report_keep_input_order(waitless_report *report, bool keep);
+
 /* What these return lasts until the report next changes. The last two give NULL past the end. */
 WAITLESS_API const waitless_summary *waitless_report_summary(waitless_report *report);
 WAITLESS_API const waitless_finding *waitless_report_finding(waitless_report *report, size_t index);
-/* Why the index-th function or file was not analysed. */
-WAITLESS_API const char *waitless_report_not_analysed(waitless_report *report, size_t index);
+WAITLESS_API const waitless_gap *waitless_report_gap(waitless_report *report, size_t index);
 
 /* The command's exit status, the first that applies: 2 something was unreadable, 1 errors were
  * found, 3 something (or everything) was not analysed, 0 clean. */
@@ -222,10 +241,12 @@ WAITLESS_API waitless_status waitless_report_write_list(waitless_context *contex
                                                         void *user);
 
 /* A baseline holds the findings that a project has accepted for now. Applying one silences them,
- * wherever their lines have moved; do it once, after all checks. */
+ * wherever their lines have moved; do it once, after all checks. It names files relative to its
+ * own `path`, so it works from any directory. */
 WAITLESS_API waitless_status waitless_report_write_baseline(waitless_context *context,
                                                             waitless_report *report,
-                                                            waitless_sink *sink, void *user);
+                                                            const char *path, waitless_sink *sink,
+                                                            void *user);
 WAITLESS_API waitless_status waitless_report_apply_baseline(waitless_context *context,
                                                             waitless_report *report,
                                                             const char *path);

@@ -3,6 +3,7 @@
 #define WLS_API_INTERNAL_H
 
 #include "check/check.h"
+#include "report/report.h"
 #include "report/writer.h"
 
 #include <waitless/waitless.h>
@@ -31,6 +32,10 @@ struct waitless_module {
     WLS_LIST(uint32_t) selected; /* the module's index of each function that users can name */
 };
 
+struct waitless_report {
+    wls_report report;
+};
+
 /* Runs the body of a public function. A failed allocation becomes a status, the message is made
  * safe to show, and the context's working arenas are emptied. */
 waitless_status wls_call(waitless_context *context,
@@ -41,7 +46,12 @@ waitless_status wls_call(waitless_context *context,
  * stores the pointer at once, and on any later failure frees it with wls_free_object(). */
 void *wls_new_object(size_t size);
 void wls_free_object(void *object);
+/* The object; or NULL, having freed it, if the call that made it failed. */
+void *wls_object_unless_failed(waitless_status status, void *object);
 
+/* Turns a function number from the user into the module's own. */
+wls_status wls_origin_of(waitless_context *context, const waitless_module *module, size_t function,
+                         wls_origin *origin);
 /* wls_prepare_function() for a function number from the user, in the context's arenas. */
 wls_status wls_prepare_selected(waitless_context *context, const waitless_module *module,
                                 size_t function, wls_cfg *cfg);

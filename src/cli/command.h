@@ -19,6 +19,9 @@ typedef struct invocation {
     waitless_format format;
     const char *output_path; /* NULL for standard output */
     unsigned jobs;
+    int colour; /* 0 on a terminal only, 1 always, 2 never */
+    bool selects_kernels;
+    const struct command *subcommand;
     void *settings; /* the subcommand's own, zeroed to start with */
 } invocation;
 
@@ -54,6 +57,11 @@ typedef struct command {
 
 /* Prints "waitless: ..." on standard error, with control characters made harmless. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* "unknown option `--strikt`; did you mean `--strict`?", or the advice if no name is near. */
+void complain_of_unknown(const char *what, const char *prefix, const char *typed,
+                         const char *const *names, size_t count, const char *advice);
+/* Returns the result of an allocation; if that failed, complains and exits. */
+void *allocated(void *memory) __attribute__((returns_nonnull));
 /* Complains with the context's error unless the status is WAITLESS_OK. */
 bool succeeded(const waitless_context *context, waitless_status status);
 

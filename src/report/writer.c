@@ -73,6 +73,12 @@ void wls_write_json(wls_writer *writer, json_t *value)
         wls_out_of_memory();
 }
 
+void wls_write_json_item(wls_writer *writer, size_t index, json_t *value)
+{
+    wls_write(writer, wls_text_of(index ? ",\n  " : "\n  "));
+    wls_write_json(writer, value);
+}
+
 wls_status wls_finish_writing(wls_writer *writer, wls_error *error)
 {
     flush(writer);
@@ -82,4 +88,12 @@ wls_status wls_finish_writing(wls_writer *writer, wls_error *error)
 json_t *wls_json_number(bool known, uint64_t number)
 {
     return known ? json_integer((json_int_t)number) : json_null();
+}
+
+void wls_json_append(json_t **array, json_t *item)
+{
+    if (json_array_append_new(*array, item) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
 }

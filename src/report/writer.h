@@ -38,9 +38,14 @@ void wls_write_styled(wls_writer *writer, wls_style style, const char *format, .
     WLS_PRINTF(3, 4);
 /* Writes the value on one line, and releases it. NULL means that Jansson ran out of memory. */
 void wls_write_json(wls_writer *writer, json_t *value);
+/* The same for the index-th item of an array, on a line of its own. */
+void wls_write_json_item(wls_writer *writer, size_t index, json_t *value);
 wls_status wls_finish_writing(wls_writer *writer, wls_error *error);
 
 /* A number, or null if it is not `known`; for json_pack's "o". */
 json_t *wls_json_number(bool known, uint64_t number);
+
+/* Takes over the item. If memory has run out, the array is released and becomes NULL. */
+void wls_json_append(json_t **array, json_t *item);
 
 #endif

@@ -1,0 +1,245 @@
+/* Contexts, their options, and the frame around every public call. */
+#include "api/internal.h"
+
+#include "base/suggest.h"
+#include "isa/expression.h"
+
+#include <inttypes.h>
+
+_Static_assert((int)WLS_ERR_NO_MEMORY == WAITLESS_NO_MEMORY &&
+                   (int)WLS_ERR_USAGE == WAITLESS_BAD_USAGE &&
+                   (int)WLS_ERR_IO == WAITLESS_IO_ERROR &&
+                   (int)WLS_ERR_MALFORMED == WAITLESS_MALFORMED &&
+                   (int)WLS_ERR_UNSUPPORTED == WAITLESS_UNSUPPORTED &&
+                   (int)WLS_ERR_LIMIT == WAITLESS_OVER_LIMIT &&
+                   (int)WLS_ERR_NEEDS_LLVM == WAITLESS_NEEDS_LLVM &&
+                   (int)WLS_ERR_NO_CODE == WAITLESS_NO_CODE,
+               "statuses cross the API by a cast");
+
+const char *waitless_version(void)
+{
+    return WLS_VERSION;
+}
+
+typedef struct call {
+    waitless_context *context;
+    wls_status (*work)(waitless_context *context, void *arguments);
+    void *arguments;
+} call;
+
+static wls_status make_call(void *argument)
+{
+    call *made = argument;
+    return made->work(made->context, made->arguments);
+}
+
+waitless_status wls_call(waitless_context *context,
+                         wls_status (*work)(waitless_context *context, void *arguments),
+                         void *arguments)
+{
+    wls_status status = wls_protect(make_call, &(call){context, work, arguments}, &context->error);
+    wls_arena_reset(&context->scratch);
+    wls_arena_reset(&context->keep);
+    if (status == WLS_ERR_NO_MEMORY) {
+        /* The loader may have been halfway through a change. */
+        wls_arena_free(&context->loader.arena);
+        context->loader = (wls_loader){0};
+    }
+    if (status != WLS_OK) {
+        wls_error raw = context->error;
+        wls_copy_printable(context->error.message, sizeof raw.message, wls_text_of(raw.message));
+    }
+    return (waitless_status)status;
+}
+
+void *wls_new_object(size_t size)
+{
+    void *object = calloc(1, size);
+    if (!object)
+        wls_out_of_memory();
+    return object;
+}
+
+void wls_free_object(void *object)
+{
+    if (object)
+        wls_arena_free(object);
+    free(object);
+}
+
+void *wls_object_unless_failed(waitless_status status, void *object)
+{
+    if (status == WAITLESS_OK)
+        return object;
+    wls_free_object(object);
+    return NULL;
+}
+
+wls_writer *wls_new_writer(waitless_context *context, waitless_sink *sink, void *user)
+{
+    wls_writer *writer = WLS_NEW(&context->scratch, wls_writer);
+    writer->sink = sink;
+    writer->user = user;
+    writer->scratch = &context->scratch;
+    writer->colour = context->colour;
+    return writer;
+}
+
+waitless_context *waitless_context_new(void)
+{
+    return calloc(1, sizeof(waitless_context));
+}
+
+static wls_status add_kernel_pattern(waitless_context *context, void *glob)
+{
+    WLS_PUSH(&context->settings, &context->kernel_patterns,
+             wls_string(&context->settings, wls_text_of(glob)));
+    return WLS_OK;
+}
+
+static wls_status copy_options(waitless_context *copy, void *original)
+{
+    const waitless_context *context = original;
+    wls_copy_input_options(&copy->settings, &context->input, &copy->input);
+    copy->check = context->check;
+    copy->show_state = context->show_state;
+    copy->colour = context->colour;
+    for (uint32_t i = 0; i < context->kernel_patterns.count; i++)
+        WLS_TRY(add_kernel_pattern(copy, (void *)context->kernel_patterns.items[i]));
+    return WLS_OK;
+}
+
+waitless_context *waitless_context_copy(const waitless_context *context)
+{
+    waitless_context *copy = waitless_context_new();
+    if (copy && wls_call(copy, copy_options, (void *)context) != WAITLESS_OK) {
+        waitless_context_free(copy);
+        return NULL;
+    }
+    return copy;
+}
+
+void waitless_context_free(waitless_context *context)
+{
+    if (!context)
+        return;
+    wls_arena_free(&context->keep);
+    wls_arena_free(&context->scratch);
+    wls_arena_free(&context->loader.arena);
+    wls_free_object(context);
+}
+
+const char *waitless_error(const waitless_context *context)
+{
+    return context->error.message;
+}
+
+static bool is_allowed(waitless_option option, int value)
+{
+    if (option == WAITLESS_WAVE_SIZE)
+        return value == 0 || value == 32 || value == 64;
+    bool has_three = option == WAITLESS_FLAT || option == WAITLESS_TEXT_ORDER;
+    return value >= 0 && value <= (has_three ? 2 : 1);
+}
+
+waitless_status waitless_set_option(waitless_context *context, waitless_option option, int value)
+{
+    static const wls_setting flat_is_global[] = {
+        [WAITLESS_FLAT_BY_TARGET] = WLS_UNSPECIFIED,
+        [WAITLESS_FLAT_GENERIC] = WLS_OFF,
+        [WAITLESS_FLAT_GLOBAL] = WLS_ON,
+    };
+    if (!is_allowed(option, value))
+        return wls_fail(&context->error, WAITLESS_BAD_USAGE, "option %d cannot be %d", option,
+                        value);
+    switch (option) {
+    case WAITLESS_WAVE_SIZE:
+        context->input.wave_size = (unsigned)value;
+        return WAITLESS_OK;
+    case WAITLESS_TRACKING:
+        context->check.tracking = (wls_tracking)value;
+        return WAITLESS_OK;
+    case WAITLESS_ALL_PATHS:
+        context->check.all_paths = value;
+        return WAITLESS_OK;
+    case WAITLESS_STRICT:
+        context->check.strict = value;
+        return WAITLESS_OK;
+    case WAITLESS_FLAT:
+        context->check.flat_is_global = flat_is_global[value];
+        return WAITLESS_OK;
+    case WAITLESS_SHOW_STATE:
+        context->show_state = value;
+        return WAITLESS_OK;
+    case WAITLESS_COLOUR:
+        context->colour = value;
+        return WAITLESS_OK;
+    case WAITLESS_TEXT_ORDER:
+        context->input.order = (wls_text_order)value;
+        return WAITLESS_OK;
+    }
+    return wls_fail(&context->error, WAITLESS_BAD_USAGE, "there is no option %d", option);
+}
+
+static wls_status set_target(waitless_context *context, void *name)
+{
+    wls_target target;
+    WLS_TRY(wls_parse_target(wls_text_of(name), &target, &context->error));
+    context->input.target = target;
+    return WLS_OK;
+}
+
+waitless_status waitless_set_target(waitless_context *context, const char *target)
+{
+    return wls_call(context, set_target, (void *)target);
+}
+
+static wls_status add_include_directory(waitless_context *context, void *path)
+{
+    WLS_PUSH(&context->settings, &context->input.include_directories,
+             wls_string(&context->settings, wls_text_of(path)));
+    return WLS_OK;
+}
+
+waitless_status waitless_add_include_directory(waitless_context *context, const char *path)
+{
+    return wls_call(context, add_include_directory, (void *)path);
+}
+
+static wls_status define_symbol(waitless_context *context, void *argument)
+{
+    const char *definition = argument, *equals = strchr(definition, '=');
+    int64_t value;
+    if (!equals || equals == definition ||
+        wls_evaluate(wls_text_of(equals + 1), NULL, &value) != WLS_EXPRESSION_KNOWN)
+        return wls_fail(&context->error, WLS_ERR_USAGE,
+                        "`%s` does not define a symbol; write NAME=NUMBER", definition);
+    WLS_PUSH(&context->settings, &context->input.symbols,
+             wls_format(&context->settings, "%.*s=%" PRId64,
+                        WLS_SHOW(wls_text_between(definition, equals)), value));
+    return WLS_OK;
+}
+
+waitless_status waitless_define_symbol(waitless_context *context, const char *definition)
+{
+    return wls_call(context, define_symbol, (void *)definition);
+}
+
+waitless_status waitless_add_kernel_pattern(waitless_context *context, const char *glob)
+{
+    return wls_call(context, add_kernel_pattern, (void *)glob);
+}
+
+const char *waitless_suggest(const char *typed, const char *const *names, size_t count)
+{
+    wls_suggestion suggestion = {.typed = wls_text_of(typed)};
+    for (size_t i = 0; i < count; i++)
+        wls_offer_name(&suggestion, names[i]);
+    return suggestion.best;
+}
+
+void waitless_printable(char *buffer, size_t capacity, const char *text)
+{
+    if (capacity)
+        wls_copy_printable(buffer, capacity, wls_text_of(text));
+}
