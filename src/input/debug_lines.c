@@ -1,0 +1,156 @@
+#include "input/debug_lines.h"
+
+#include <elfutils/libdw.h>
+#include <pthread.h>
+
+struct wls_debug_lines {
+    const wls_elf *object;
+    pthread_mutex_t lock; /* over the rest: libdw fills its caches as it is asked */
+    bool opened;
+    wls_arena arena;
+    Dwarf *dwarf; /* NULL if it is damaged */
+    Dwarf_Die unit;
+    bool has_unit; /* the one that answered last, which usually answers next */
+};
+
+static void release_lines(void *resource)
+{
+    wls_debug_lines *lines = resource;
+    wls_arena_free(&lines->arena);
+    pthread_mutex_destroy(&lines->lock);
+}
+
+static bool is_debug_section(const wls_section *section)
+{
+    return wls_text_starts_with(wls_text_of(section->name), ".debug_");
+}
+
+wls_debug_lines *wls_new_debug_lines(wls_arena *arena, const wls_elf *elf)
+{
+    for (uint32_t i = 0; i < elf->section_count; i++) {
+        if (strcmp(elf->sections[i].name, ".debug_line") != 0)
+            continue;
+        wls_debug_lines *lines = WLS_NEW(arena, wls_debug_lines);
+        lines->object = elf;
+        pthread_mutex_init(&lines->lock, NULL);
+        wls_arena_defer(arena, release_lines, lines);
+        return lines;
+    }
+    return NULL;
+}
+
+/* In a relocatable object every section starts at 0, so we place code at its offset in the file. */
+static uint64_t address_of_section(const wls_elf *elf, uint32_t index)
+{
+    const wls_section *section = &elf->sections[index];
+    if (elf->header.e_type != ET_REL)
+        return section->header.sh_addr;
+    return wls_is_code_section(section) ? section->header.sh_offset : 0;
+}
+
+/* libdw leaves relocation to its caller, and its own helper does not know AMDGPU. */
+static void relocate(const wls_elf *elf, const wls_relocation *relocation)
+{
+    const wls_symbol *symbol = &elf->symbols[relocation->symbol];
+    size_t size = relocation->type == WLS_R_ABS64 ? 8 : relocation->type == WLS_R_ABS32 ? 4 : 0;
+    Elf_Data *data = elf_getdata(elf_getscn(elf->handle, relocation->section), NULL);
+    wls_bytes field;
+    if (symbol->section == WLS_NONE || !data || !data->d_buf ||
+        !wls_slice((wls_bytes){data->d_buf, data->d_size}, relocation->offset, size, &field))
+        return;
+    uint64_t value = htole64(address_of_section(elf, symbol->section) + symbol->offset +
+                             (uint64_t)relocation->addend);
+    memcpy((uint8_t *)field.data, &value, size);
+}
+
+static bool is_compressed(const wls_section *section)
+{
+    return (section->header.sh_flags & SHF_COMPRESSED) ||
+           wls_text_starts_with(wls_text_of(section->name), ".zdebug");
+}
+
+static void release_dwarf(void *dwarf)
+{
+    dwarf_end(dwarf);
+}
+
+static wls_status open_dwarf(wls_debug_lines *lines, wls_error *error)
+{
+    wls_bytes bytes = lines->object->bytes;
+    bool changes = lines->object->header.e_type == ET_REL;
+    for (uint32_t i = 0; i < lines->object->section_count; i++)
+        changes |= is_compressed(&lines->object->sections[i]);
+    if (changes)
+        bytes.data = WLS_COPY(&lines->arena, uint8_t, bytes.data, bytes.size);
+    wls_elf elf;
+    WLS_TRY(wls_open_elf(&lines->arena, bytes, &elf, error));
+    if (elf.header.e_type == ET_REL) {
+        WLS_TRY(wls_read_symbols(&lines->arena, &elf, error));
+        WLS_TRY(wls_read_relocations(&lines->arena, &elf, is_debug_section, error));
+    }
+    Dwarf *dwarf = dwarf_begin_elf(elf.handle, DWARF_C_READ, NULL); /* this decompresses */
+    if (!dwarf)
+        return wls_fail(error, WLS_ERR_MALFORMED, "%s", dwarf_errmsg(-1));
+    wls_arena_defer(&lines->arena, release_dwarf, dwarf);
+    for (uint32_t i = 0; i < elf.relocation_count; i++)
+        relocate(&elf, &elf.relocations[i]);
+    lines->dwarf = dwarf;
+    return WLS_OK;
+}
+
+/* clang writes no .debug_aranges, which dwarf_addrdie() would need. */
+static bool find_unit(wls_debug_lines *lines, uint64_t address)
+{
+    if (lines->has_unit && dwarf_haspc(&lines->unit, address) > 0)
+        return true;
+    lines->has_unit = false;
+    Dwarf_CU *unit = NULL;
+    while (!lines->has_unit &&
+           dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &lines->unit, NULL) == 0)
+        lines->has_unit = dwarf_haspc(&lines->unit, address) > 0;
+    return lines->has_unit;
+}
+
+typedef struct question {
+    wls_debug_lines *lines;
+    uint64_t address;
+    wls_arena *arena;
+    wls_source_line *found;
+    wls_error error;
+} question;
+
+static wls_status answer(void *argument)
+{
+    question *asked = argument;
+    wls_debug_lines *lines = asked->lines;
+    if (!lines->opened) {
+        lines->opened = true;
+        WLS_TRY(open_dwarf(lines, &asked->error));
+    }
+    if (!lines->dwarf || !find_unit(lines, asked->address))
+        return WLS_ERR_NO_CODE;
+    Dwarf_Line *row = dwarf_getsrc_die(&lines->unit, asked->address);
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    int line = 0;
+    if (!file || dwarf_lineno(row, &line) != 0 || line <= 0)
+        return WLS_ERR_NO_CODE;
+    *asked->found = (wls_source_line){.file = wls_string(asked->arena, wls_text_of(file)),
+                                      .line = (uint32_t)line};
+    return WLS_OK;
+}
+
+bool wls_find_debug_line(wls_debug_lines *lines, uint32_t section, uint64_t offset,
+                         wls_arena *arena, wls_source_line *found)
+{
+    question asked = {.lines = lines,
+                      .address = address_of_section(lines->object, section) + offset,
+                      .arena = arena,
+                      .found = found};
+    /* Running out of memory must not unwind past the lock. */
+    pthread_mutex_lock(&lines->lock);
+    wls_status status = wls_protect(answer, &asked, &asked.error);
+    pthread_mutex_unlock(&lines->lock);
+    if (status == WLS_ERR_NO_MEMORY)
+        wls_out_of_memory();
+    return status == WLS_OK;
+}

@@ -1,0 +1,54 @@
+/* The little that we read from machine words ourselves, where asking LLVM would cost a call for
+ * every instruction: how long an instruction is, what is padding, and where jumps go. */
+#ifndef WLS_INPUT_ENCODING_H
+#define WLS_INPUT_ENCODING_H
+
+#include "input/bytes.h"
+#include "isa/target.h"
+
+enum {
+    WLS_LONGEST_ENCODING = 20
+};
+
+#define WLS_S_NOP_0 UINT32_C(0xbf800000)
+
+/* How to find an instruction's length on one target, by the top nine bits of its first word. */
+typedef struct wls_length_table {
+    struct {
+        uint8_t words; /* without a literal */
+        uint8_t rule;  /* what may add to that */
+    } formats[512];
+    wls_families families;
+} wls_length_table;
+
+void wls_make_length_table(const wls_target *target, wls_length_table *table);
+
+/* The size in bytes of the instruction that starts with these words; `second` is 0 if the code
+ * has ended. LLVM checks the answer when it decodes those bytes, so a wrong one can only make a
+ * function "not analysed". */
+unsigned wls_encoding_size(const wls_length_table *table, uint32_t first, uint32_t second);
+
+/* Whether assemblers and linkers fill gaps with this word. */
+bool wls_is_padding(uint32_t word);
+/* The code without the padding at its end, where a zero may yet be an instruction's tail. */
+wls_bytes wls_trim_padding(wls_bytes code);
+
+typedef enum wls_transfer_kind {
+    WLS_TRANSFER_BRANCH,
+    WLS_TRANSFER_CALL, /* s_call, or an address made by s_getpc and an addition */
+    WLS_TRANSFER_STOP, /* s_endpgm, s_setpc: there is no target */
+} wls_transfer_kind;
+
+typedef struct wls_transfer {
+    wls_transfer_kind kind;
+    bool falls_through;
+    size_t offset;   /* of the instruction */
+    uint64_t target; /* an offset in the code, which may lie outside it or wrap around */
+} wls_transfer;
+
+/* Finds the next instruction, at or after `*offset`, that leads somewhere else, and moves `*offset`
+ * past it. This is for telling functions apart before any of them is decoded. */
+bool wls_next_transfer(const wls_length_table *table, wls_bytes code, size_t *offset,
+                       wls_transfer *transfer);
+
+#endif
