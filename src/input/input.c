@@ -93,9 +93,3 @@ bool wls_recognise_file(const char *path)
     const char *extension = strrchr(path, '.');
     return extension && wls_text_is_ignoring_case(wls_text_of(extension), ".s");
 }
-
-const char *wls_demangle(wls_arena *arena, const char *symbol)
-{
-    (void)arena;
-    return symbol;
-}
