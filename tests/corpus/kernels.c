@@ -5,12 +5,14 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 const char **compiled_kernels(wls_arena *arena)
 {
     /* NOLINTNEXTLINE(bugprone-command-processor): the command is a constant. */
     FILE *list = popen("python3 tests/support/kernels.py", "r");
-    assert_non_null(list);
+    if (!list)
+        abort();
     WLS_LIST(const char *) paths = {0};
     char line[PATH_MAX + 1];
     while (fgets(line, sizeof line, list))

@@ -110,9 +110,8 @@ wls_cfg apply_mutant(wls_arena *arena, const wls_cfg *cfg, mutant change)
     wls_function *function = WLS_COPY(arena, wls_function, cfg->function, 1);
     function->instructions =
         WLS_COPY(arena, wls_instruction, function->instructions, function->instruction_count);
-    const wls_operation *original = wls_operation_at(function, change.instruction);
-    wls_operation *operation = wls_duplicate(
-        arena, original, 1, sizeof *original + original->operand_count * sizeof(wls_operand));
+    wls_operation *operation =
+        wls_copy_operation(arena, wls_operation_at(function, change.instruction));
     operation->wait = WLS_COPY(arena, wls_wait, &change.wait, 1);
     function->instructions[change.instruction].operation = operation;
     wls_cfg changed = *cfg;

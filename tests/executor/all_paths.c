@@ -178,6 +178,7 @@ fault_list execute_all_paths(wls_arena *arena, const wls_function *function, exe
             follow(&state, producer + 1);
         wave->pending.count = wave->next_serial = 0;
     }
+    fault_list faults = wave->faults;
     wls_arena_free(&scratch);
-    return wave->faults;
+    return faults;
 }

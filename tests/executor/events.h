@@ -42,6 +42,7 @@ typedef enum queue_id {
     QUEUE_DOUBLE,
     QUEUE_MATRIX,
     QUEUE_COUNT,
+    QUEUE_NONE = QUEUE_COUNT, /* marks an event that has just completed */
 } queue_id;
 
 #define QUEUE_BIT(queue) (UINT32_C(1) << (queue))

@@ -32,15 +32,11 @@ void enter_from_caller(machine *wave)
 
 /* Completion */
 
-enum {
-    GONE = QUEUE_COUNT
-};
-
 static void drop_gone(machine *wave)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < wave->pending.count; i++)
-        if (wave->pending.items[i].queue != GONE)
+        if (wave->pending.items[i].queue != QUEUE_NONE)
             wave->pending.items[kept++] = wave->pending.items[i];
     wave->pending.count = kept;
 }
@@ -49,7 +45,7 @@ static void empty_queues(machine *wave, uint32_t queues)
 {
     for (uint32_t i = 0; i < wave->pending.count; i++)
         if (queues & QUEUE_BIT(wave->pending.items[i].queue))
-            wave->pending.items[i].queue = GONE;
+            wave->pending.items[i].queue = QUEUE_NONE;
     drop_gone(wave);
 }
 
@@ -63,7 +59,7 @@ static void release_sources(machine *wave, const queued_event *done)
     uint32_t ahead = done->on_two_counters ? 0 : done->passed & ~UNORDERED_QUEUES;
     for (uint32_t i = 0; i < wave->pending.count && events[i].serial <= done->serial; i++)
         if (QUEUE_BIT(events[i].queue) & (events[i].serial == done->serial ? done->passed : ahead))
-            events[i].queue = GONE;
+            events[i].queue = QUEUE_NONE;
 }
 
 static void wait_until(machine *wave, wls_counter_id counter, unsigned count)
@@ -72,12 +68,12 @@ static void wait_until(machine *wave, wls_counter_id counter, unsigned count)
     unsigned younger[QUEUE_COUNT] = {0};
     for (uint32_t i = wave->pending.count; i-- > 0;) {
         queued_event *event = &wave->pending.items[i];
-        if (event->counter != counter || event->queue == GONE)
+        if (event->counter != counter || event->queue == QUEUE_NONE)
             continue;
         unsigned behind = UNORDERED_QUEUES & QUEUE_BIT(event->queue) ? 0 : younger[event->queue]++;
         if (behind < count)
             continue;
-        event->queue = GONE;
+        event->queue = QUEUE_NONE;
         if (event->passed)
             release_sources(wave, event);
     }
@@ -109,7 +105,7 @@ static void finish_barrier_signals(machine *wave, const wls_operation *wait)
         queued_event *event = &wave->pending.items[i];
         if (event->producer != WLS_NONE &&
             same_barrier(wls_operation_at(wave->function, event->producer), wait))
-            event->queue = GONE;
+            event->queue = QUEUE_NONE;
     }
     drop_gone(wave);
 }

@@ -43,7 +43,7 @@ typedef struct machine {
 machine new_machine(wls_arena *arena, const wls_function *function, executor_rules rules);
 /* Puts in flight what a caller may have left. */
 void enter_from_caller(machine *wave);
-void issue(machine *wave, uint32_t instruction);
+void issue(machine *wave, uint32_t index);
 /* Call after issue() when control does not fall through. */
 void take_branch(machine *wave);
 
@@ -57,6 +57,6 @@ typedef struct successors {
 } successors;
 
 /* A jump may lead to one past the last instruction, which ends the path. */
-void find_successors(const wls_function *function, uint32_t instruction, successors *found);
+void find_successors(const wls_function *function, uint32_t index, successors *found);
 
 #endif

@@ -70,7 +70,7 @@ register_file *new_register_file(wls_arena *arena, const wls_target *target, uin
     register_file *file = WLS_NEW(arena, register_file);
     file->mask_size = target->wave_size / 32;
     file->memory_seed = random_next(&seed);
-    for (uint16_t number = 0; number < WLS_EXEC_LO; number++)
+    for (uint16_t number = 0; number < (uint16_t)WLS_EXEC_LO; number++)
         write_registers(file, (wls_registers){number, 1}, known(seeded_word(random_next(&seed))));
     write_registers(file, SCC, known(random_below(&seed, 2)));
     write_registers(file, (wls_registers){WLS_EXEC_LO, file->mask_size}, known(UINT64_MAX));
