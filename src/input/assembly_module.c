@@ -387,7 +387,7 @@ wls_status wls_open_assembly(const wls_assembly *assembly, const wls_input_optio
     uint32_t count = assembly->statements.count;
     assembly_module *result = WLS_NEW(arena, assembly_module);
     *result = (assembly_module){
-        .module = {.file = assembly->source.name, .load = load_function},
+        .module = {.source = &result->source, .file = assembly->source.name, .load = load_function},
         .source = assembly->source,
         .executed_order = options->order == WLS_EXECUTED_ORDER ||
                           (options->order == WLS_EXECUTED_IF_UNLABELLED && !assembly->labels.count),

@@ -18,8 +18,12 @@ wls_status wls_aim_branch(wls_function *function, uint32_t index, uint64_t addre
     uint64_t start = function->instructions[0].address, end = last->address + last->size;
     bool inside = address >= start && address < end;
     branch->target = inside ? wls_instruction_at_address(function, address) : WLS_NONE;
-    if (!inside && (may_leave || wls_has(branch->operation, WLS_IS_CALL)))
+    bool is_call = wls_has(branch->operation, WLS_IS_CALL);
+    if (may_leave || (is_call && address == start)) {
+        branch->flow = is_call ? WLS_FLOW_CALL : WLS_FLOW_TAIL_CALL;
+        branch->target = WLS_NONE;
         return WLS_OK;
+    }
     if (address == end)
         branch->target = function->instruction_count;
     if (branch->target != WLS_NONE)

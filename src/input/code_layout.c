@@ -17,7 +17,7 @@ typedef struct layout {
     wls_code_ranges *ranges;
 } layout;
 
-static bool is_function(const wls_symbol *symbol)
+static bool is_function(const wls_elf_symbol *symbol)
 {
     return symbol->type == STT_FUNC || symbol->type == WLS_STT_HSA_KERNEL;
 }
@@ -25,7 +25,7 @@ static bool is_function(const wls_symbol *symbol)
 /* Of the symbols at one place, the first names it. */
 static int compare_symbols(const void *left, const void *right)
 {
-    const wls_symbol *a = left, *b = right;
+    const wls_elf_symbol *a = left, *b = right;
     if (a->section != b->section)
         return WLS_ORDER(a->section, b->section);
     if (a->offset != b->offset)
@@ -45,13 +45,13 @@ static const wls_kernel *kernel_named(const layout *state, const char *name)
 }
 
 /* The named symbols in code, sorted, and ended by one with no section. */
-static const wls_symbol *sort_symbols(const layout *state)
+static const wls_elf_symbol *sort_symbols(const layout *state)
 {
     const wls_elf *elf = state->elf;
-    wls_symbol *sorted = WLS_NEW_RAW(state->arena, wls_symbol, elf->symbol_count + 1);
+    wls_elf_symbol *sorted = WLS_NEW_RAW(state->arena, wls_elf_symbol, elf->symbol_count + 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < elf->symbol_count; i++) {
-        wls_symbol symbol = elf->symbols[i];
+        wls_elf_symbol symbol = elf->symbols[i];
         if (symbol.section == WLS_NONE || !wls_is_code_section(&elf->sections[symbol.section]) ||
             symbol.type == STT_SECTION || symbol.name[0] == '\0')
             continue;
@@ -60,7 +60,7 @@ static const wls_symbol *sort_symbols(const layout *state)
         sorted[count++] = symbol;
     }
     qsort(sorted, count, sizeof *sorted, compare_symbols);
-    sorted[count] = (wls_symbol){.section = WLS_NONE};
+    sorted[count] = (wls_elf_symbol){.section = WLS_NONE};
     return sorted;
 }
 
@@ -141,7 +141,7 @@ static void add_stripped_functions(const layout *state, wls_code_range rest)
         add_range(state, range);
 }
 
-static bool may_start_function(const wls_code_range *range, const wls_symbol *label, bool typed)
+static bool may_start_function(const wls_code_range *range, const wls_elf_symbol *label, bool typed)
 {
     bool exported = label->binding != STB_LOCAL;
     return label->offset > range->start && label->offset - range->start >= range->size &&
@@ -152,7 +152,7 @@ static void add_labelled_functions(const layout *state, wls_code_range whole, bo
 {
     const uint64_t *breaks[2] = {NULL, NULL}; /* for exported labels, and for local ones */
     wls_code_range range = whole;
-    for (const wls_symbol *label = whole.labels; label < whole.labels + whole.label_count;
+    for (const wls_elf_symbol *label = whole.labels; label < whole.labels + whole.label_count;
          label++) {
         if (!may_start_function(&range, label, typed) || label->offset == whole.end)
             continue;
@@ -175,7 +175,7 @@ static void add_labelled_functions(const layout *state, wls_code_range whole, bo
 
 /* Adds the functions between two function or data symbols. `head` is the first of those, or NULL
  * where the stretch has none. */
-static void add_stretch(const layout *state, wls_code_range range, const wls_symbol *head)
+static void add_stretch(const layout *state, wls_code_range range, const wls_elf_symbol *head)
 {
     if (head && head->type == WLS_STT_HSA_KERNEL)
         range.start = WLS_MIN(range.start + WLS_V2_HEADER_SIZE, range.end);
@@ -207,17 +207,17 @@ static void add_stretch(const layout *state, wls_code_range range, const wls_sym
     add_stripped_functions(state, rest);
 }
 
-static bool starts_stretch(const wls_symbol *symbol)
+static bool starts_stretch(const wls_elf_symbol *symbol)
 {
     return is_function(symbol) || symbol->type == STT_OBJECT;
 }
 
 /* Takes the section's symbols off the front of `symbol`, and returns the rest. */
-static const wls_symbol *add_section(const layout *state, uint32_t section,
-                                     const wls_symbol *symbol)
+static const wls_elf_symbol *add_section(const layout *state, uint32_t section,
+                                         const wls_elf_symbol *symbol)
 {
     wls_code_range range = {.section = section, .labels = symbol};
-    const wls_symbol *head = NULL;
+    const wls_elf_symbol *head = NULL;
     for (; symbol->section == section; symbol++) {
         if (starts_stretch(symbol) && !(head && head->offset == symbol->offset)) {
             range.end = symbol->offset;
@@ -260,7 +260,7 @@ static void mark_relocated_calls(const layout *state)
 {
     for (uint32_t i = 0; i < state->elf->relocation_count; i++) {
         const wls_relocation *relocation = &state->elf->relocations[i];
-        const wls_symbol *symbol = &state->elf->symbols[relocation->symbol];
+        const wls_elf_symbol *symbol = &state->elf->symbols[relocation->symbol];
         if (relocation->type == WLS_R_NONE)
             continue;
         if (symbol->type != STT_SECTION) {
@@ -292,7 +292,7 @@ void wls_find_code_ranges(wls_arena *arena, const wls_elf *elf, const wls_target
     *ranges = (wls_code_ranges){0};
     layout state = {.arena = arena, .elf = elf, .kernels = kernels, .ranges = ranges};
     wls_make_length_table(target, &state.lengths);
-    const wls_symbol *symbols = sort_symbols(&state);
+    const wls_elf_symbol *symbols = sort_symbols(&state);
     for (uint32_t i = 0; i < elf->section_count; i++)
         if (wls_is_code_section(&elf->sections[i]))
             symbols = add_section(&state, i, symbols);

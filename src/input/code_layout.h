@@ -12,7 +12,7 @@ typedef struct wls_code_range {
     uint64_t size;            /* that its symbol claims; 0 if it claims none */
     const wls_kernel *kernel; /* NULL without a descriptor */
     bool called;
-    const wls_symbol *labels; /* by offset */
+    const wls_elf_symbol *labels; /* by offset */
     uint32_t label_count;
 } wls_code_range;
 

@@ -88,7 +88,7 @@ static const char *symbolic_operand(const loading *state, const wls_relocation *
         [WLS_R_REL32_HI] = "@rel32@hi",
     };
     const wls_elf *elf = &state->object->elf;
-    const wls_symbol *symbol = &elf->symbols[relocation->symbol];
+    const wls_elf_symbol *symbol = &elf->symbols[relocation->symbol];
     bool by_section = symbol->type == STT_SECTION && symbol->section != WLS_NONE;
     const char *name = by_section ? elf->sections[symbol->section].name : symbol->name;
     const char *modifier =
@@ -209,7 +209,7 @@ static wls_status aim_branches(const loading *state)
                 : wls_range_at(&state->object->ranges, state->range->section,
                                address - section_address(state->object, state->range));
         *state->failed_at = instruction->address;
-        WLS_TRY(wls_aim_branch(function, i, address, other && other->called, state->error));
+        WLS_TRY(wls_aim_branch(function, i, address, other && !other->kernel, state->error));
     }
     return WLS_OK;
 }
@@ -221,7 +221,7 @@ static void place_labels(const loading *state)
     wls_label *labels = WLS_NEW_RAW(state->arena, wls_label, range->label_count);
     function->labels = labels;
     for (uint32_t i = 0; i < range->label_count; i++) {
-        const wls_symbol *symbol = &range->labels[i];
+        const wls_elf_symbol *symbol = &range->labels[i];
         uint32_t instruction =
             wls_instruction_at_address(function, state->address + symbol->offset - range->start);
         if (instruction != WLS_NONE)
@@ -330,7 +330,9 @@ wls_status wls_open_code_object(wls_arena *arena, const char *name, wls_bytes by
                                 const wls_input_options *options, wls_code_object *object,
                                 wls_error *error)
 {
-    *object = (wls_code_object){.module = {.file = name, .load = load}, .source = {.name = name}};
+    *object = (wls_code_object){
+        .module = {.form = WLS_FORM_BINARY, .source = &object->source, .file = name, .load = load},
+        .source = {name, wls_text_of("")}};
     wls_module *module = &object->module;
     wls_elf *elf = &object->elf;
     wls_kernels kernels;

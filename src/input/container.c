@@ -196,6 +196,12 @@ static size_t find_magic(wls_bytes bytes, size_t from, const char *magic)
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
+bool wls_mentions_bundle(wls_bytes bytes)
+{
+    return find_magic(bytes, 0, BUNDLE_MAGIC) < bytes.size ||
+           find_magic(bytes, 0, WLS_PACKED_MAGIC) < bytes.size;
+}
+
 /* Whether a bundle's magic number is followed by what only a bundle has: the name of its first
  * entry, or zstd's own magic number. */
 static bool is_plainly_bundle(wls_bytes bytes)

@@ -21,6 +21,8 @@ typedef struct wls_parts {
 
 /* By its first bytes. A code object is not a container. */
 bool wls_is_container(wls_bytes bytes);
+/* Whether a bundle's magic number is anywhere in these bytes. */
+bool wls_mentions_bundle(wls_bytes bytes);
 
 /* Finds at least one part, or fails; WLS_ERR_NO_CODE if there are simply none. */
 wls_status wls_find_parts(wls_arena *arena, wls_bytes bytes, wls_parts *parts, wls_error *error);

@@ -51,7 +51,7 @@ static uint64_t address_of_section(const wls_elf *elf, uint32_t index)
 /* libdw leaves relocation to its caller, and its own helper does not know AMDGPU. */
 static void relocate(const wls_elf *elf, const wls_relocation *relocation)
 {
-    const wls_symbol *symbol = &elf->symbols[relocation->symbol];
+    const wls_elf_symbol *symbol = &elf->symbols[relocation->symbol];
     size_t size = relocation->type == WLS_R_ABS64 ? 8 : relocation->type == WLS_R_ABS32 ? 4 : 0;
     Elf_Data *data = elf_getdata(elf_getscn(elf->handle, relocation->section), NULL);
     wls_bytes field;

@@ -108,7 +108,7 @@ static Elf_Data *data_of(const wls_elf *elf, uint32_t section)
     return elf_getdata(elf_getscn(elf->handle, section), NULL);
 }
 
-static void place_symbol(const wls_elf *elf, uint64_t value, uint32_t index, wls_symbol *symbol)
+static void place_symbol(const wls_elf *elf, uint64_t value, uint32_t index, wls_elf_symbol *symbol)
 {
     symbol->section = WLS_NONE;
     if (index == SHN_UNDEF || index >= elf->section_count)
@@ -132,14 +132,14 @@ wls_status wls_read_symbols(wls_arena *arena, wls_elf *elf, wls_error *error)
         return damaged(error, "it claims too many symbols");
     uint32_t extension = find_section(elf, SHT_SYMTAB_SHNDX);
     Elf_Data *entries = data_of(elf, table), *indices = extension ? data_of(elf, extension) : NULL;
-    elf->symbols = WLS_NEW_ARRAY(arena, wls_symbol, count);
+    elf->symbols = WLS_NEW_ARRAY(arena, wls_elf_symbol, count);
     elf->symbol_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         GElf_Sym entry;
         GElf_Word index = SHN_UNDEF;
         if (!gelf_getsymshndx(entries, indices, (int)i, &entry, &index))
             return damaged(error, "its symbols cannot be read");
-        wls_symbol *symbol = &elf->symbols[i];
+        wls_elf_symbol *symbol = &elf->symbols[i];
         symbol->name = elf_strptr(elf->handle, elf->sections[table].header.sh_link, entry.st_name);
         if (!symbol->name)
             return damaged(error, "a symbol's name lies outside its table");

@@ -32,12 +32,12 @@ typedef struct wls_section {
     wls_bytes bytes; /* empty if it takes no room in the file */
 } wls_section;
 
-typedef struct wls_symbol {
+typedef struct wls_elf_symbol {
     const char *name;
     uint64_t offset, size; /* within the section */
     uint32_t section;      /* WLS_NONE if it is undefined, absolute or outside its section */
     uint8_t type, binding;
-} wls_symbol;
+} wls_elf_symbol;
 
 typedef struct wls_relocation {
     uint64_t offset; /* within the section */
@@ -53,7 +53,7 @@ typedef struct wls_elf {
     wls_section *sections;
     uint32_t section_count;
     /* After wls_read_symbols(). */
-    wls_symbol *symbols;
+    wls_elf_symbol *symbols;
     uint32_t symbol_count;
     bool stripped; /* only exported symbols are left */
     /* After wls_read_relocations(): by section, then offset, then order. */

@@ -1,13 +1,25 @@
+/* Tells the forms apart by their contents, never by a file's name, and hands each to its reader. */
 #include "input/input.h"
 
 #include "base/file.h"
 #include "input/assembly.h"
+#include "input/code_object.h"
+#include "input/container.h"
+#include "input/input_limits.h"
+#include "input/listing.h"
+#include "input/mapping.h"
 
-#define LARGEST_TEXT ((size_t)1 << 30)
+#include <inttypes.h>
+
+/* A smaller file is copied instead, which is as quick. */
+#define SMALLEST_MAPPED WLS_MIB
 
 struct wls_input {
-    wls_source source;
+    const char *name;
+    wls_bytes bytes;
+    bool mapped;
     wls_input_options options;
+    wls_parts parts; /* none, unless it is a container */
 };
 
 static const char **copy_strings(wls_arena *arena, const char *const *strings, uint32_t count)
@@ -31,9 +43,9 @@ void wls_copy_input_options(wls_arena *arena, const wls_input_options *options,
 
 static wls_status check_is_text(wls_source source, wls_error *error)
 {
-    if (source.text.size > LARGEST_TEXT)
-        return wls_fail(error, WLS_ERR_LIMIT, "%s: over the limit of %zu MiB for text", source.name,
-                        LARGEST_TEXT >> 20);
+    if (source.text.size > WLS_MAX_TEXT_BYTES)
+        return wls_fail(error, WLS_ERR_LIMIT, "%s: over the limit of %" PRIu64 " MiB for text",
+                        source.name, WLS_MAX_TEXT_BYTES / WLS_MIB);
     if (wls_text_starts_with(source.text, "\xff\xfe") ||
         wls_text_starts_with(source.text, "\xfe\xff"))
         return wls_fail(error, WLS_ERR_MALFORMED, "%s: the text is UTF-16; save it as UTF-8",
@@ -52,44 +64,163 @@ static wls_status check_is_text(wls_source source, wls_error *error)
     return WLS_OK;
 }
 
+static wls_source source_of(const wls_input *input)
+{
+    return (wls_source){input->name, wls_bytes_as_text(input->bytes)};
+}
+
+static wls_status find_parts(wls_arena *arena, wls_input *input, wls_error *error)
+{
+    wls_status status = wls_find_parts(arena, input->bytes, &input->parts, error);
+    if (input->mapped)
+        wls_release_pages(input->bytes);
+    if (status == WLS_OK)
+        status = wls_select_parts(arena, &input->parts, &input->options.target, error);
+    if (status != WLS_OK)
+        wls_prefix_error(error, "%s: ", input->name);
+    return status;
+}
+
+static wls_status open_input(wls_arena *arena, wls_input start, const wls_input_options *options,
+                             const wls_input **input, wls_error *error)
+{
+    wls_input *opened = WLS_COPY(arena, wls_input, &start, 1);
+    opened->name = wls_string(arena, wls_text_of(start.name));
+    if (start.bytes.size == 0)
+        opened->bytes = wls_text_as_bytes(wls_text_of(""));
+    wls_copy_input_options(arena, options, &opened->options);
+    *input = opened;
+    if (wls_is_container(opened->bytes))
+        return find_parts(arena, opened, error);
+    return wls_is_code_object(opened->bytes) ? WLS_OK : check_is_text(source_of(opened), error);
+}
+
 wls_status wls_open_memory(wls_arena *arena, const char *name, wls_bytes bytes,
                            const wls_input_options *options, const wls_input **input,
                            wls_error *error)
 {
-    wls_input *opened = WLS_NEW(arena, wls_input);
-    opened->source.name = wls_string(arena, wls_text_of(name));
-    opened->source.text = (wls_text){bytes.size ? (const char *)bytes.data : "", bytes.size};
-    wls_copy_input_options(arena, options, &opened->options);
-    *input = opened;
-    return check_is_text(opened->source, error);
+    return open_input(arena, (wls_input){.name = name, .bytes = bytes}, options, input, error);
 }
 
 wls_status wls_open_file(wls_arena *arena, const char *path, const wls_input_options *options,
                          const wls_input **input, wls_error *error)
 {
-    wls_text text;
-    WLS_TRY(wls_read_file(arena, path, LARGEST_TEXT, &text, error));
-    return wls_open_memory(arena, path, (wls_bytes){(const uint8_t *)text.data, text.size}, options,
-                           input, error);
+    wls_input start = {.name = path};
+    /* Text is copied, so that `fix` can write over the file that it is reading. */
+    start.mapped = strcmp(path, "-") != 0 &&
+                   wls_map_path(arena, path, SMALLEST_MAPPED, &start.bytes) &&
+                   (wls_is_container(start.bytes) || wls_is_code_object(start.bytes) ||
+                    start.bytes.size > WLS_MAX_TEXT_BYTES);
+    if (!start.mapped) {
+        wls_text text;
+        WLS_TRY(wls_read_file(arena, path, WLS_MAX_STREAM_BYTES, &text, error));
+        start.bytes = wls_text_as_bytes(text);
+    }
+    return open_input(arena, start, options, input, error);
 }
 
 uint32_t wls_module_count(const wls_input *input)
 {
-    (void)input;
-    return 1;
+    return WLS_MAX(input->parts.list.count, 1);
+}
+
+/* ---- Modules ---- */
+
+static void release_part(void *part)
+{
+    wls_release_pages(((const wls_part *)part)->bytes);
+}
+
+static wls_status open_part(wls_arena *arena, const wls_input *input, const wls_part *part,
+                            wls_code_object *object, wls_error *error)
+{
+    const char *name = input->parts.bundle_count > 1
+                           ? wls_format(arena, "%s, bundle %u", part->target_name, part->bundle)
+                           : part->target_name;
+    if (input->mapped)
+        wls_arena_defer(arena, release_part, (void *)part);
+    wls_bytes bytes;
+    wls_status status = wls_read_part(arena, part, &bytes, error);
+    if (status == WLS_OK)
+        status = wls_open_code_object(arena, input->name, bytes, &input->options, object, error);
+    if (status != WLS_OK)
+        wls_prefix_error(error, "%s (%s): ", input->name, name);
+    object->module.part = name;
+    return status;
+}
+
+static wls_status open_binary(wls_arena *arena, const wls_input *input, uint32_t index,
+                              const wls_module **module, wls_error *error)
+{
+    wls_code_object *object = WLS_NEW(arena, wls_code_object);
+    *module = &object->module;
+    if (input->parts.list.count)
+        return open_part(arena, input, &input->parts.list.items[index], object, error);
+    wls_status status =
+        wls_open_code_object(arena, input->name, input->bytes, &input->options, object, error);
+    if (status != WLS_OK)
+        wls_prefix_error(error, "%s: ", input->name);
+    return status;
+}
+
+static wls_status open_text(wls_arena *arena, const wls_input *input, const wls_module **module,
+                            wls_error *error)
+{
+    wls_source *source = WLS_NEW(arena, wls_source);
+    *source = source_of(input);
+    if (wls_is_listing(source->text))
+        return wls_open_listing(arena, source, &input->options, module, error);
+    wls_assembly *assembly = WLS_NEW(arena, wls_assembly);
+    WLS_TRY(wls_scan_assembly(arena, *source, assembly, error));
+    return wls_open_assembly(assembly, &input->options, module, error);
 }
 
 wls_status wls_open_module(wls_arena *arena, const wls_input *input, uint32_t index,
                            const wls_module **module, wls_error *error)
 {
-    (void)index;
-    wls_assembly *assembly = WLS_NEW(arena, wls_assembly);
-    WLS_TRY(wls_scan_assembly(arena, input->source, assembly, error));
-    return wls_open_assembly(assembly, &input->options, module, error);
+    if (input->parts.list.count || wls_is_code_object(input->bytes))
+        return open_binary(arena, input, index, module, error);
+    return open_text(arena, input, module, error);
+}
+
+/* ---- Sweeps ---- */
+
+typedef struct candidate {
+    const char *path;
+    wls_arena arena;
+    wls_error error;
+} candidate;
+
+static wls_status look_inside(void *argument)
+{
+    candidate *file = argument;
+    wls_bytes bytes;
+    wls_parts parts;
+    if (!wls_map_path(&file->arena, file->path, 1, &bytes))
+        return WLS_ERR_NO_CODE;
+    if (wls_is_code_object(bytes))
+        return WLS_OK;
+    if (!wls_is_container(bytes)) {
+        wls_text start = {(const char *)bytes.data, WLS_MIN(bytes.size, 4096)};
+        return wls_is_amdgpu_listing(start) ? WLS_OK : WLS_ERR_NO_CODE;
+    }
+    wls_status status = wls_find_parts(&file->arena, bytes, &parts, &file->error);
+    /* A damaged host file is worth a message only if it may have held GPU code. */
+    if (status != WLS_OK && wls_is_elf(bytes) && !wls_mentions_bundle(bytes))
+        return WLS_ERR_NO_CODE;
+    return status;
 }
 
 bool wls_recognise_file(const char *path)
 {
+    /* Not .inc: those are pieces, which make sense only in the file that includes them. */
+    static const char *const extensions[] = {".s", ".amdgcn", ".gcn", ".isa", ".co", ".hsaco"};
     const char *extension = strrchr(path, '.');
-    return extension && wls_text_is_ignoring_case(wls_text_of(extension), ".s");
+    for (size_t i = 0; extension && i < WLS_COUNT_OF(extensions); i++)
+        if (wls_text_is_ignoring_case(wls_text_of(extension), extensions[i]))
+            return true;
+    candidate file = {.path = path};
+    wls_status status = wls_protect(look_inside, &file, &file.error);
+    wls_arena_free(&file.arena);
+    return status != WLS_ERR_NO_CODE;
 }

@@ -42,9 +42,19 @@ typedef struct wls_loader {
 typedef struct wls_source_line {
     const char *file;
     uint32_t line;
+    bool in_macro; /* instead, it is the line of a macro's body that the instruction came from */
 } wls_source_line;
 
+typedef enum wls_form {
+    WLS_FORM_ASSEMBLY,
+    WLS_FORM_MACROS, /* any assembly that had to go through llvm-mc */
+    WLS_FORM_LISTING,
+    WLS_FORM_BINARY,
+} wls_form;
+
 struct wls_module {
+    wls_form form;
+    const wls_source *source; /* the file that was opened */
     const char *file;
     const char *part; /* which of the file's modules this is, for people; NULL if it has one */
     wls_target target;

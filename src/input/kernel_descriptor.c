@@ -142,7 +142,7 @@ wls_status wls_read_kernels(wls_arena *arena, const wls_elf *elf, const wls_targ
 {
     *kernels = (wls_kernels){0};
     for (uint32_t i = 0; i < elf->symbol_count; i++) {
-        const wls_symbol *symbol = &elf->symbols[i];
+        const wls_elf_symbol *symbol = &elf->symbols[i];
         if (symbol->type != STT_OBJECT || symbol->section == WLS_NONE)
             continue;
         wls_text name = kernel_name(wls_text_of(symbol->name));

@@ -1,7 +1,7 @@
 #include "input/process.h"
 
-#include "input/file.h"
 #include "input/input_limits.h"
+#include "input/mapping.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -132,13 +132,10 @@ wls_status wls_run_assembler(wls_arena *arena, const wls_command *command, wls_o
         return wls_fail(error, WLS_ERR_IO, "cannot start llvm-mc: %m");
     int status = wls_reap_child(child);
 
-    wls_file files[3];
-    for (int i = STDOUT_FILENO; i <= STDERR_FILENO; i++) {
-        lseek(descriptors[i], 0, SEEK_SET);
-        WLS_TRY(wls_read_descriptor(arena, descriptors[i], "llvm-mc's output", &files[i], error));
-    }
-    *outcome = (wls_outcome){.succeeded = status == 0,
-                             .output = files[STDOUT_FILENO].bytes,
-                             .messages = wls_bytes_as_text(files[STDERR_FILENO].bytes)};
+    wls_bytes output, messages;
+    if (!wls_map_descriptor(arena, descriptors[STDOUT_FILENO], &output) ||
+        !wls_map_descriptor(arena, descriptors[STDERR_FILENO], &messages))
+        return wls_fail(error, WLS_ERR_IO, "cannot read llvm-mc's output: %m");
+    *outcome = (wls_outcome){status == 0, output, wls_bytes_as_text(messages)};
     return judge(command, status, outcome, error);
 }

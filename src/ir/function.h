@@ -18,6 +18,7 @@ enum {
     WLS_EXPANDED = 1 << 0, /* by the assembler, from a macro, a repeat or symbolic operands */
     WLS_DECODED = 1 << 1,  /* from machine words */
     WLS_INLINE_ASSEMBLY = 1 << 2,
+    WLS_OWN_LINE = 1 << 3, /* in a file with macros: its line made just this instruction, once */
 };
 
 /* Where a call or an indirect jump goes. */

@@ -1,0 +1,421 @@
+/* A listing shows every symbol as the same kind of heading, so we tell functions from labels by
+ * how control flows: a heading starts a function if nothing falls into it or branches past it. */
+#include "input/listing.h"
+
+#include "base/map.h"
+#include "input/branches.h"
+#include "input/encoding.h"
+#include "input/listing_line.h"
+
+#include <ctype.h>
+
+enum {
+    LINES_BEFORE_HEADING = 100,
+    KERNEL_ALIGNMENT = 256,
+    FURTHEST_ADDITION = 4, /* instructions after s_getpc */
+};
+
+typedef struct row {
+    wls_instruction instruction; /* with no operation if the line is data, or does not parse */
+    wls_text text;
+    uint32_t first_word;
+    bool is_padding;
+    bool is_called;
+    uint32_t destination; /* row, or WLS_NONE */
+} row;
+
+typedef struct heading {
+    wls_text name;
+    uint64_t address;
+    uint32_t row;
+} heading;
+
+typedef struct listed_function {
+    uint32_t first_row, end_row, first_heading, end_heading;
+} listed_function;
+
+typedef struct listing {
+    wls_module module;
+    WLS_LIST(row) rows;
+    WLS_LIST(heading) headings;
+    WLS_LIST(listed_function) functions;
+    WLS_LIST(const char *) names;
+} listing;
+
+/* Addresses and label names mean something only within one section. */
+typedef struct reader {
+    wls_arena *arena;
+    listing *listing;
+    wls_map operations; /* text, to the first row that has it */
+    uint32_t first_row, first_heading;
+    bool skipping;
+} reader;
+
+bool wls_is_listing(wls_text text)
+{
+    wls_text line;
+    for (int i = 0; i < LINES_BEFORE_HEADING && wls_next_line(&text, &line); i++) {
+        wls_listing_line read = wls_read_listing_line(line);
+        if (read.kind == WLS_LISTED_SECTION ||
+            (read.kind == WLS_LISTED_LABEL && (read.bracketed || read.address != WLS_NO_ADDRESS)))
+            return true;
+    }
+    return false;
+}
+
+static bool names_amdgpu(wls_text format)
+{
+    return memmem(format.data, format.size, "amdgpu", strlen("amdgpu")) != NULL;
+}
+
+bool wls_is_amdgpu_listing(wls_text text)
+{
+    wls_listing_line read = {.kind = WLS_LISTED_NOTHING};
+    for (wls_text line; read.kind == WLS_LISTED_NOTHING && wls_next_line(&text, &line);)
+        read = wls_read_listing_line(line);
+    return read.kind == WLS_LISTED_FILE && names_amdgpu(read.text);
+}
+
+/* ---- Where branches and calls go ---- */
+
+/* The first row at or after an address, among rows whose addresses ascend. */
+static uint32_t first_row_from(const row *rows, uint32_t low, uint32_t high, uint64_t address)
+{
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (rows[middle].instruction.address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* If a line has been deleted from the listing, its address leads to the next one. */
+static uint32_t row_at(const reader *state, uint64_t address)
+{
+    const row *rows = state->listing->rows.items;
+    uint32_t end = state->listing->rows.count;
+    uint32_t found = first_row_from(rows, state->first_row, end, address);
+    if (found < end && rows[found].instruction.address == address)
+        return found;
+    if (found == state->first_row)
+        return WLS_NONE;
+    const wls_instruction *before = &rows[found - 1].instruction;
+    uint64_t gap = before->address + before->size;
+    bool lost = found == end ? address != gap
+                             : address < gap || rows[found].instruction.address == WLS_NO_ADDRESS;
+    return lost ? WLS_NONE : found;
+}
+
+static uint32_t branch_destination(const reader *state, const wls_map *labels, const row *branch)
+{
+    const wls_operation *operation = branch->instruction.operation;
+    const wls_operand *operand = wls_find_operand(operation, WLS_ROLE_TARGET);
+    if (!operand)
+        return WLS_NONE;
+    bool has_address = branch->instruction.address != WLS_NO_ADDRESS;
+    if (operand->kind == WLS_OPERAND_CONSTANT)
+        return has_address ? row_at(state, wls_branch_address(&branch->instruction)) : WLS_NONE;
+    /* --symbolize-operands uses its names again in each function, and leaves some undefined. */
+    if (branch->first_word)
+        return row_at(state, wls_distant_address(&branch->instruction, branch->first_word));
+    return wls_map_get(labels, wls_operand_text(operation, operand));
+}
+
+/* The row whose address s_getpc and the addition after it make, or WLS_NONE. */
+static uint32_t computed_destination(const reader *state, uint32_t getpc)
+{
+    const row *rows = state->listing->rows.items;
+    uint32_t end = WLS_MIN(getpc + 1 + FURTHEST_ADDITION, state->listing->rows.count);
+    for (uint32_t i = getpc + 1; i < end && rows[i].instruction.operation; i++) {
+        const wls_operand *addend = wls_find_operand(rows[i].instruction.operation, WLS_ROLE_SRC1);
+        if (addend && addend->kind == WLS_OPERAND_CONSTANT && rows[i].instruction.size > 4)
+            return row_at(state, rows[getpc].instruction.address + 4 + (uint64_t)addend->value);
+    }
+    return WLS_NONE;
+}
+
+/* Sets each row's destination. Returns, for each row of the section, how many more branches pass
+ * over the place before it than over the place before the last row. */
+static int32_t *follow_branches(const reader *state)
+{
+    listing *whole = state->listing;
+    wls_map labels = {0};
+    for (uint32_t i = state->first_heading; i < whole->headings.count; i++)
+        *wls_map_at(state->arena, &labels, whole->headings.items[i].name) =
+            whole->headings.items[i].row;
+    int32_t *change =
+        WLS_NEW_ARRAY(state->arena, int32_t, whole->rows.count - state->first_row + 2);
+    for (uint32_t i = state->first_row; i < whole->rows.count; i++) {
+        row *from = &whole->rows.items[i];
+        const wls_operation *operation = from->instruction.operation;
+        if (!operation)
+            continue;
+        bool getpc =
+            operation->mnemonic == WLS_OP_S_GETPC_B64 || operation->mnemonic == WLS_OP_S_GET_PC_I64;
+        uint32_t to = getpc ? computed_destination(state, i)
+                            : (from->destination = branch_destination(state, &labels, from));
+        if (to >= whole->rows.count)
+            continue;
+        if (!wls_has(operation, WLS_IS_BRANCH)) {
+            whole->rows.items[to].is_called = true;
+            continue;
+        }
+        change[WLS_MIN(i, to) - state->first_row + 1]++;
+        change[WLS_MAX(i, to) - state->first_row + 1]--;
+    }
+    return change;
+}
+
+/* ---- Cutting into functions ---- */
+
+/* The names that compilers, llvm-objdump and the kernel generators give to labels. */
+static bool is_label_name(wls_text name)
+{
+    size_t letters = wls_text_starts_with(name, "BB") ? 2 : wls_text_starts_with(name, "L");
+    return wls_text_starts_with(name, ".L") || wls_text_starts_with(name, "label_") ||
+           (letters && name.size > letters && isdigit((unsigned char)name.data[letters]));
+}
+
+/* `last` is the last row before the heading that is not padding. */
+static bool follows_an_end(const row *last, const row *next)
+{
+    const wls_operation *operation = last->instruction.operation;
+    if (!operation || !wls_falls_through(operation))
+        return true;
+    /* A function that never returns just stops. */
+    return operation->mnemonic == WLS_OP_S_TRAP ||
+           ((wls_has(operation, WLS_IS_CALL) || last + 1 < next) &&
+            next->instruction.address % KERNEL_ALIGNMENT == 0);
+}
+
+static void add_function(reader *state, listed_function function)
+{
+    listing *whole = state->listing;
+    const row *rows = whole->rows.items;
+    uint32_t end = function.end_row;
+    while (end > function.first_row && rows[end - 1].is_padding)
+        end--;
+    bool named = function.first_heading < function.end_heading &&
+                 whole->headings.items[function.first_heading].row == function.first_row;
+    if (function.first_row == function.end_row || (end == function.first_row && !named))
+        return;
+    /* An s_nop at the end is the function's own if control gets to it. */
+    const wls_operation *last =
+        end > function.first_row ? rows[end - 1].instruction.operation : NULL;
+    while (end < function.end_row && (!last || wls_falls_through(last)) &&
+           (end == function.first_row || rows[end].first_word == WLS_S_NOP_0))
+        end++;
+    function.end_row = end;
+    WLS_PUSH(state->arena, &whole->functions, function);
+    WLS_PUSH(state->arena, &whole->names,
+             named ? wls_string(state->arena, whole->headings.items[function.first_heading].name)
+                   : "");
+}
+
+static void finish_section(reader *state)
+{
+    listing *whole = state->listing;
+    const int32_t *change = follow_branches(state);
+    listed_function function = {state->first_row, .first_heading = state->first_heading};
+    uint32_t next = state->first_heading, last = state->first_row;
+    int32_t overhead = 0;
+    for (uint32_t i = state->first_row; i < whole->rows.count; i++) {
+        overhead += change[i - state->first_row];
+        for (; next < whole->headings.count && whole->headings.items[next].row == i; next++) {
+            if (i == function.first_row || overhead > 0 ||
+                is_label_name(whole->headings.items[next].name) ||
+                !follows_an_end(&whole->rows.items[last], &whole->rows.items[i]))
+                continue;
+            function.end_row = i;
+            function.end_heading = next;
+            add_function(state, function);
+            function = (listed_function){i, .first_heading = next};
+        }
+        last = whole->rows.items[i].is_padding ? last : i;
+    }
+    function.end_row = whole->rows.count;
+    function.end_heading = whole->headings.count;
+    add_function(state, function);
+    state->first_row = whole->rows.count;
+    state->first_heading = whole->headings.count;
+}
+
+/* ---- Reading ---- */
+
+static const wls_operation *parse_once(reader *state, wls_text text)
+{
+    listing *whole = state->listing;
+    uint32_t *first = wls_map_at(state->arena, &state->operations, text);
+    if (*first != WLS_NONE)
+        return whole->rows.items[*first].instruction.operation;
+    *first = whole->rows.count;
+    const wls_operation *operation;
+    wls_error ignored; /* loading the function parses the line again, to say why */
+    wls_status status =
+        wls_parse_operation(state->arena, &whole->module.target, text, &operation, &ignored);
+    return status == WLS_OK ? operation : NULL;
+}
+
+static void add_row(reader *state, const wls_listing_line *line, uint32_t number)
+{
+    listing *whole = state->listing;
+    row added = {.instruction = {.address = line->address,
+                                 .line = number,
+                                 .target = WLS_NONE,
+                                 .size = line->size},
+                 .text = line->text,
+                 .first_word = line->first_word,
+                 .is_padding = wls_text_is(line->text, "...") ||
+                               (line->size == 4 && wls_is_padding(line->first_word)),
+                 .destination = WLS_NONE};
+    if (line->kind == WLS_LISTED_INSTRUCTION)
+        added.instruction.operation = parse_once(state, line->text);
+    if (whole->rows.count > state->first_row) {
+        wls_instruction *before = &whole->rows.items[whole->rows.count - 1].instruction;
+        uint64_t step = line->address - before->address;
+        if (line->address == WLS_NO_ADDRESS && before->address != WLS_NO_ADDRESS)
+            added.instruction.address = before->address + before->size; /* a line typed in */
+        else if (before->size == 0 && before->operation && step <= WLS_LONGEST_ENCODING)
+            before->size = (uint8_t)step;
+    }
+    WLS_PUSH(state->arena, &whole->rows, added);
+}
+
+/* With -D, data is "disassembled" too. */
+static bool holds_data(wls_text section)
+{
+    static const char *const prefixes[] = {
+        ".rodata", ".data", ".bss",    ".note",     ".debug",  ".rel",     ".dyn",      ".gnu",
+        ".hash",   ".got",  ".symtab", ".shstrtab", ".strtab", ".comment", ".eh_frame", ".AMDGPU"};
+    for (size_t i = 0; i < WLS_COUNT_OF(prefixes); i++)
+        if (wls_text_starts_with(section, prefixes[i]))
+            return true;
+    return false;
+}
+
+static wls_status read_line(reader *state, wls_text text, uint32_t number, wls_error *error)
+{
+    wls_listing_line line = wls_read_listing_line(text);
+    listing *whole = state->listing;
+    if (line.kind == WLS_LISTED_FILE && !names_amdgpu(line.text))
+        return wls_fail(error, WLS_ERR_NO_CODE,
+                        "%s:%u: this is a listing of %.*s, which is not AMD GPU code",
+                        whole->module.file, number, WLS_SHOW(line.text));
+    if (line.kind == WLS_LISTED_SECTION) {
+        finish_section(state);
+        state->skipping = holds_data(line.text);
+    } else if (state->skipping) {
+        return WLS_OK;
+    } else if (line.kind == WLS_LISTED_LABEL) {
+        WLS_PUSH(state->arena, &whole->headings,
+                 (heading){line.text, line.address, whole->rows.count});
+    } else if (line.kind == WLS_LISTED_INSTRUCTION || line.kind == WLS_LISTED_DATA) {
+        add_row(state, &line, number);
+    }
+    return WLS_OK;
+}
+
+/* ---- The module ---- */
+
+static wls_status explain_row(const wls_function *function, const row *bad, wls_arena *arena,
+                              wls_error *error)
+{
+    const wls_operation *operation;
+    if (bad->text.data[0] == '.')
+        wls_set_error(error, "the listing has `%.*s` where an instruction should be",
+                      WLS_SHOW(bad->text));
+    else
+        (void)wls_parse_operation(arena, &function->target, bad->text, &operation, error);
+    return WLS_ERR_UNSUPPORTED;
+}
+
+static wls_status aim_row(const listing *whole, const listed_function *listed, const row *branch,
+                          wls_instruction *instruction, wls_error *error)
+{
+    uint32_t to = branch->destination;
+    if (!wls_find_operand(instruction->operation, WLS_ROLE_TARGET))
+        return WLS_OK;
+    bool inside = to >= listed->first_row && to < listed->end_row;
+    if (wls_has(instruction->operation, WLS_IS_CALL) && to < whole->rows.count &&
+        (!inside || to == listed->first_row)) {
+        instruction->flow = WLS_FLOW_CALL;
+        return WLS_OK;
+    }
+    bool to_padding = to >= listed->end_row && to <= whole->rows.count &&
+                      (to == listed->end_row || whole->rows.items[to - 1].is_padding);
+    if (!inside && !to_padding)
+        return wls_fail(error, WLS_ERR_UNSUPPORTED,
+                        "`%.*s` goes to a place that is not an instruction of this listing",
+                        WLS_SHOW(branch->text));
+    instruction->target = WLS_MIN(to, listed->end_row) - listed->first_row;
+    return WLS_OK;
+}
+
+static wls_status load(const wls_module *module, uint32_t index, wls_loader *loader,
+                       wls_arena *arena, wls_function *function, wls_error *error)
+{
+    (void)loader;
+    const listing *whole = (const listing *)module;
+    const listed_function *listed = &whole->functions.items[index];
+    const row *rows = whole->rows.items + listed->first_row;
+    uint32_t count = listed->end_row - listed->first_row;
+    wls_label *labels = WLS_NEW_RAW(arena, wls_label, listed->end_heading - listed->first_heading);
+    *function = (wls_function){.name = module->function_names[index],
+                               .target = module->target,
+                               .callable = rows[0].is_called,
+                               .sources = module->source,
+                               .source_count = 1,
+                               .instructions = WLS_NEW_RAW(arena, wls_instruction, count),
+                               .instruction_count = count,
+                               .labels = labels};
+    for (uint32_t i = 0; i < count; i++) {
+        function->instructions[i] = rows[i].instruction;
+        wls_status status =
+            rows[i].instruction.operation
+                ? aim_row(whole, listed, &rows[i], &function->instructions[i], error)
+                : explain_row(function, &rows[i], arena, error);
+        if (status != WLS_OK) {
+            wls_locate_error(error, function, i);
+            return status;
+        }
+    }
+    for (uint32_t i = listed->first_heading; i < listed->end_heading; i++) {
+        const heading *label = &whole->headings.items[i];
+        labels[function->label_count++] =
+            (wls_label){label->name, WLS_MIN(label->row - listed->first_row, count)};
+    }
+    return WLS_OK;
+}
+
+wls_status wls_open_listing(wls_arena *arena, const wls_source *source,
+                            const wls_input_options *options, const wls_module **module,
+                            wls_error *error)
+{
+    if (!options->target.processor)
+        return wls_fail(error, WLS_ERR_USAGE,
+                        "%s: a listing does not say which chip it is for; pass --target, such as "
+                        "--target gfx942",
+                        source->name);
+    listing *whole = WLS_NEW(arena, listing);
+    whole->module = (wls_module){.file = source->name,
+                                 .form = WLS_FORM_LISTING,
+                                 .source = source,
+                                 .target = options->target,
+                                 .load = load};
+    if (options->wave_size)
+        WLS_TRY(wls_set_wave_size(&whole->module.target, options->wave_size, error));
+    reader state = {.arena = arena, .listing = whole};
+    wls_text rest = source->text, line;
+    for (uint32_t number = 1; wls_next_line(&rest, &line); number++)
+        WLS_TRY(read_line(&state, line, number, error));
+    finish_section(&state);
+    if (whole->functions.count == 0)
+        return wls_fail(error, WLS_ERR_NO_CODE, "%s: there are no instructions in it",
+                        source->name);
+    whole->module.function_count = whole->functions.count;
+    whole->module.function_names = whole->names.items;
+    *module = &whole->module;
+    return WLS_OK;
+}
