@@ -42,7 +42,6 @@ typedef struct wls_loader {
 typedef struct wls_source_line {
     const char *file;
     uint32_t line;
-    bool in_macro; /* instead, it is the line of a macro's body that the instruction came from */
 } wls_source_line;
 
 typedef enum wls_form {
@@ -65,7 +64,8 @@ struct wls_module {
      * the loader is next used. On failure the message is why it cannot be analysed. */
     wls_status (*load)(const wls_module *module, uint32_t index, wls_loader *loader,
                        wls_arena *arena, wls_function *function, wls_error *error);
-    /* From debug information; false if there is none. May be NULL. */
+    /* From debug information; or, for an instruction with WLS_IN_MACRO, the line in the body of
+     * the macro. False if there is none. May be NULL. */
     bool (*find_source_line)(const wls_module *module, uint32_t index,
                              const wls_instruction *instruction, wls_arena *arena,
                              wls_source_line *found);

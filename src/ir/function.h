@@ -19,6 +19,7 @@ enum {
     WLS_DECODED = 1 << 1,  /* from machine words */
     WLS_INLINE_ASSEMBLY = 1 << 2,
     WLS_OWN_LINE = 1 << 3, /* in a file with macros: its line made just this instruction, once */
+    WLS_IN_MACRO = 1 << 4, /* its line is that of the outermost call */
 };
 
 /* Where a call or an indirect jump goes. */
