@@ -150,8 +150,13 @@ static wls_status parse(decoders *state, const cache *known, wls_text text,
 static wls_status decode_alone(decoders *state, const cache *known, wls_bytes encoding,
                                const wls_operation **operation, wls_error *error)
 {
+    uint8_t bytes[WLS_LONGEST_ENCODING];
+    uint32_t first = htole32(wls_modern_spelling(&known->lengths, wls_read32(encoding.data)));
+    memcpy(bytes, encoding.data, encoding.size);
+    memcpy(bytes, &first, sizeof first);
     wls_text text;
-    WLS_TRY(wls_disassemble(state->disassembler, &known->target, &encoding, 1, &text, error));
+    WLS_TRY(wls_disassemble(state->disassembler, &known->target, &(wls_bytes){bytes, encoding.size},
+                            1, &text, error));
     if (!is_instruction(text))
         return wls_fail(error, WLS_ERR_UNSUPPORTED,
                         "LLVM cannot decode the word 0x%08" PRIx32 " as a %s instruction",

@@ -162,6 +162,14 @@ unsigned wls_encoding_size(const wls_length_table *table, uint32_t first, uint32
     return 4 * (table->formats[first >> 23].words + extra_words(table, rule, first, second));
 }
 
+uint32_t wls_modern_spelling(const wls_length_table *table, uint32_t first)
+{
+    /* On RDNA, v_cmpx writes only EXEC. LLVM 15 left the destination 0; LLVM 22 wants EXEC. */
+    const uint32_t exec = 0x7e, cmpx_bit = table->families & WLS_GFX10 ? 1 << 20 : 1 << 23;
+    bool is_long_compare = (table->families & WLS_RDNA) && first >> 24 == 0xd4;
+    return is_long_compare && (first & cmpx_bit) && (first & 0xff) == 0 ? first | exec : first;
+}
+
 bool wls_is_padding(uint32_t word)
 {
     const uint32_t s_code_end = 0xbf9f0000;

@@ -28,6 +28,10 @@ void wls_make_length_table(const wls_target *target, wls_length_table *table);
  * function "not analysed". */
 unsigned wls_encoding_size(const wls_length_table *table, uint32_t first, uint32_t second);
 
+/* The first word as today's LLVM would write it. Older releases set a field that the hardware
+ * ignores differently, and newer ones refuse to decode that. */
+uint32_t wls_modern_spelling(const wls_length_table *table, uint32_t first);
+
 /* Whether assemblers and linkers fill gaps with this word. */
 bool wls_is_padding(uint32_t word);
 /* The code without the padding at its end, where a zero may yet be an instruction's tail. */
