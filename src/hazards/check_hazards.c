@@ -1,14 +1,133 @@
-#include "hazards/check_hazards.h"
+/* Finds pairs of instructions that come closer together than a row of the rule table allows.
+ *
+ * State: a token for each producer whose hazard may still be open, with its age. A join keeps the
+ * youngest token of each subject, so the shortest path counts, and so does every producer in range.
+ * Saved states only ever gain a subject or lose some age, and both are bounded, so the iteration
+ * ends. After a fault, the state goes on as if the cure had been made.
+ * Needs the CFG and leaves the function unchanged. */
+#include "hazards/engine.h"
+#include "ir/dataflow.h"
 
-/* The rule table is empty so far. */
-wls_status wls_check_hazards(const wls_pass *pass)
+enum {
+    PATH_EDGES_PER_INSTRUCTION = 32,
+    SPARE_PATH_EDGES = 1 << 16,
+};
+
+typedef struct block_state {
+    wls_saved_state at_top;
+    bool has_hit; /* when it was last visited */
+} block_state;
+
+typedef struct analysis {
+    wls_engine engine;
+    block_state *blocks;
+} analysis;
+
+static void transfer(void *context, uint32_t block)
 {
-    (void)pass;
+    analysis *run = context;
+    wls_load_state(&run->engine.state, &run->blocks[block].at_top, run->engine.pass->scratch);
+    wls_step_through_block(&run->engine, block);
+    run->blocks[block].has_hit = run->engine.has_hit;
+}
+
+static bool join_into(analysis *run, uint32_t block, uint32_t edge)
+{
+    wls_engine *engine = &run->engine;
+    return wls_join_state(&run->blocks[block].at_top, &engine->state, edge, &engine->trails,
+                          engine->pass->scratch);
+}
+
+static bool join(void *context, const wls_edge *edge)
+{
+    analysis *run = context;
+    return join_into(run, edge->to, (uint32_t)(edge - run->engine.pass->cfg->edges));
+}
+
+static wls_status solve(analysis *run)
+{
+    const wls_pass *pass = run->engine.pass;
+    wls_dataflow problem = {
+        .name = "hazard check", .context = run, .transfer = transfer, .join = join};
+    wls_enter_function(&run->engine);
+    join_into(run, 0, WLS_NONE);
+    return wls_solve(pass->cfg, &problem, pass->scratch, pass->error);
+}
+
+static bool closes_a_loop(const wls_cfg *cfg, uint32_t block)
+{
+    for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++)
+        if (cfg->blocks[wls_incoming(cfg, block, i)->from].rank >= cfg->blocks[block].rank)
+            return true;
+    return false;
+}
+
+/* A cure that only the back edge calls for was not there on the first trip round a loop, and the
+ * tokens of that trip would cause findings that it mends. So if there are loops and faults, start
+ * again from what is now known at the loops' heads. */
+static bool forget_first_trips(analysis *run)
+{
+    const wls_cfg *cfg = run->engine.pass->cfg;
+    bool has_hit = false, has_loop = false;
+    for (uint32_t block = 0; block < cfg->block_count; block++)
+        has_hit |= run->blocks[block].has_hit;
+    for (uint32_t block = 0; has_hit && !has_loop && block < cfg->block_count; block++)
+        has_loop = closes_a_loop(cfg, block);
+    if (!has_loop || run->engine.options.assumption == WLS_NONE_IS_CURED)
+        return false;
+    for (uint32_t block = 0; block < cfg->block_count; block++) {
+        run->blocks[block].at_top.reached = false;
+        if (!closes_a_loop(cfg, block))
+            run->blocks[block].at_top.tokens.count = 0;
+    }
+    return true;
+}
+
+static wls_status check_paths(analysis *run)
+{
+    const wls_pass *pass = run->engine.pass;
+    run->blocks = WLS_NEW_ARRAY(pass->scratch, block_state, pass->cfg->block_count);
+    WLS_TRY(solve(run));
+    if (forget_first_trips(run))
+        WLS_TRY(solve(run));
+    /* Report only now: before the fixed point, a block's state is incomplete. */
+    run->engine.reporting = true;
+    for (uint32_t block = 0; block < pass->cfg->block_count; block++)
+        if (run->blocks[block].has_hit)
+            transfer(run, block);
     return WLS_OK;
 }
 
-const wls_rule *wls_hazard_rule_at(size_t index)
+wls_status wls_run_hazard_engine(const wls_pass *pass, const wls_plan *plan,
+                                 wls_engine_options options)
 {
-    (void)index;
-    return NULL;
+    const wls_function *function = pass->cfg->function;
+    analysis run = {.engine = {
+                        .pass = pass,
+                        .function = function,
+                        .plan = plan,
+                        .options = options,
+                        .clause.first = WLS_NONE,
+                        .path_budget = SPARE_PATH_EDGES + (uint64_t)function->instruction_count *
+                                                              PATH_EDGES_PER_INSTRUCTION,
+                    }};
+    wls_check_layout(&run.engine);
+    return plan->active ? check_paths(&run) : WLS_OK;
+}
+
+static wls_status plan_and_run(const wls_pass *pass, wls_demand demand, wls_assumption assumption)
+{
+    const wls_plan *plan = wls_make_plan(pass->cfg->function, demand, pass->scratch);
+    return wls_run_hazard_engine(pass, plan, (wls_engine_options){.assumption = assumption});
+}
+
+wls_status wls_check_hazards(const wls_pass *pass)
+{
+    wls_demand demand = pass->options->strict ? WLS_DEMAND_ANY : WLS_DEMAND_AGREED;
+    return plan_and_run(pass, demand, WLS_ERRORS_ARE_CURED);
+}
+
+wls_status wls_find_hazard_cures(const wls_pass *pass, wls_demand demand)
+{
+    return plan_and_run(pass, demand, WLS_ALL_ARE_CURED);
 }

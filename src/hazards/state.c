@@ -1,0 +1,92 @@
+#include "hazards/state.h"
+
+void wls_sweep_tokens(wls_state *state)
+{
+    wls_token *tokens = state->tokens.items;
+    uint32_t count = state->tokens.count;
+    wls_rows open = 0;
+    for (uint32_t i = count; i-- > 0;) {
+        if (wls_is_spent(state, &tokens[i]))
+            tokens[i] = tokens[--count];
+        else
+            open |= tokens[i].rows;
+    }
+    state->tokens.count = count;
+    state->open = open;
+}
+
+void wls_close_rows(wls_state *state, wls_rows rows)
+{
+    if (!(rows & state->open))
+        return;
+    for (uint32_t i = 0; i < state->tokens.count; i++)
+        state->tokens.items[i].rows &= ~rows;
+    wls_sweep_tokens(state);
+}
+
+void wls_load_state(wls_state *state, const wls_saved_state *saved, wls_arena *arena)
+{
+    *state = (wls_state){
+        .tokens = {state->tokens.items, 0, state->tokens.capacity},
+        .marks = saved->marks,
+        .clause_first = saved->clause_first,
+    };
+    for (uint32_t i = 0; i < saved->tokens.count; i++) {
+        WLS_PUSH(arena, &state->tokens, saved->tokens.items[i]);
+        state->open |= saved->tokens.items[i].rows;
+    }
+}
+
+uint32_t wls_extend_trail(wls_trails *trails, uint32_t trail, uint32_t edge, wls_arena *arena)
+{
+    uint32_t length = trail == WLS_NONE ? 1 : trails->items[trail].length + 1;
+    WLS_PUSH(arena, trails, (wls_trail){edge, trail, length});
+    return trails->count - 1;
+}
+
+/* For saved tokens, whose age is the negative of `born`. */
+static bool is_at_least_as_bad(const wls_token *a, const wls_token *b)
+{
+    return wls_same_subject(a, b) && !(b->rows & ~a->rows) && 0 - a->born <= 0 - b->born;
+}
+
+/* Whether the token tells anything new. If so, those that it makes needless are dropped. */
+static bool make_room_for(wls_tokens *tokens, const wls_token *token)
+{
+    for (uint32_t i = tokens->count; i-- > 0;) {
+        if (is_at_least_as_bad(&tokens->items[i], token))
+            return false;
+        if (is_at_least_as_bad(token, &tokens->items[i]))
+            tokens->items[i] = tokens->items[--tokens->count];
+    }
+    return true;
+}
+
+bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edge,
+                    wls_trails *trails, wls_arena *arena)
+{
+    bool changed = !saved->reached || state->clause_first < saved->clause_first;
+    if (changed)
+        saved->clause_first = state->clause_first;
+    saved->reached = true;
+    changed |= wls_join_marks(&saved->marks, &state->marks);
+
+    /* Most blocks are reached just once, and then there is nothing to compare with. */
+    bool was_empty = saved->tokens.count == 0;
+    if (was_empty && saved->tokens.capacity < state->tokens.count) {
+        saved->tokens.capacity = state->tokens.count;
+        saved->tokens.items = WLS_NEW_RAW(arena, wls_token, state->tokens.count);
+    }
+    for (uint32_t i = 0; i < state->tokens.count; i++) {
+        wls_token token = state->tokens.items[i];
+        token.born -= state->now[token.timer];
+        token.assumed_before -= state->assumed[token.timer];
+        if (!was_empty && !make_room_for(&saved->tokens, &token))
+            continue;
+        if (edge != WLS_NONE)
+            token.trail = wls_extend_trail(trails, token.trail, edge, arena);
+        WLS_PUSH(arena, &saved->tokens, token);
+        changed = true;
+    }
+    return changed;
+}

@@ -1,0 +1,80 @@
+/* What the engine knows at one point: the hazards that may be open there, and how old they are. */
+#ifndef WLS_HAZARDS_STATE_H
+#define WLS_HAZARDS_STATE_H
+
+#include "hazards/marks.h"
+#include "hazards/plan.h"
+
+/* One operand of one producer, open for some rows that all go by the same timer. */
+typedef struct wls_token {
+    wls_rows rows;
+    wls_registers registers; /* none if the rows name no operand */
+    wls_registers partner;   /* WLS_OWN_PAIR: the earlier producer's */
+    uint32_t born;           /* the timer's reading just after the producer */
+    uint32_t assumed_before; /* likewise, of `assumed` */
+    uint32_t producer;       /* WLS_NONE for the function's entry */
+    uint32_t trail;          /* the last edge that it came along, or WLS_NONE */
+    uint16_t identity;
+    uint8_t shape, timer;
+    uint8_t lifetime; /* the largest need of its rows */
+} wls_token;
+
+typedef WLS_LIST(wls_token) wls_tokens;
+
+/* At the top of a block, where all timers read 0. All zeros is a block not yet reached. */
+typedef struct wls_saved_state {
+    wls_tokens tokens;
+    wls_marks marks;
+    uint32_t clause_first;
+    bool reached;
+} wls_saved_state;
+
+/* Within a block. Time passes by moving the timers, and tokens that have outlived their need stay
+ * until the list is next swept. */
+typedef struct wls_state {
+    wls_tokens tokens;
+    wls_rows open; /* holds the rows of every token, and perhaps more */
+    wls_marks marks;
+    uint32_t clause_first; /* of the soft clause that has run up to here, or WLS_NONE */
+    uint32_t now[WLS_TIMER_COUNT];
+    uint32_t assumed[WLS_TIMER_COUNT]; /* the part of `now` that is cures taken as made */
+} wls_state;
+
+/* The edges that tokens have come along, as lists that run backwards and share their tails. */
+typedef struct wls_trail {
+    uint32_t edge, previous, length;
+} wls_trail;
+
+typedef WLS_LIST(wls_trail) wls_trails;
+
+static inline uint32_t wls_age(const wls_state *state, const wls_token *token)
+{
+    return state->now[token->timer] - token->born;
+}
+
+static inline bool wls_is_spent(const wls_state *state, const wls_token *token)
+{
+    return wls_age(state, token) >= token->lifetime || !token->rows;
+}
+
+/* Whether the two differ only in their rows, their age and where they came from. */
+static inline bool wls_same_subject(const wls_token *a, const wls_token *b)
+{
+    return a->registers.first == b->registers.first && a->registers.count == b->registers.count &&
+           a->partner.first == b->partner.first && a->partner.count == b->partner.count &&
+           a->identity == b->identity && a->shape == b->shape && a->timer == b->timer;
+}
+
+/* Drops the tokens that are spent, and makes `open` exact. */
+void wls_sweep_tokens(wls_state *state);
+void wls_close_rows(wls_state *state, wls_rows rows);
+
+void wls_load_state(wls_state *state, const wls_saved_state *saved, wls_arena *arena);
+/* Merges a swept state that flows along `edge` (WLS_NONE into the function), and says whether that
+ * changed anything. */
+bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edge,
+                    wls_trails *trails, wls_arena *arena);
+
+uint32_t wls_extend_trail(wls_trails *trails, uint32_t trail, uint32_t edge, wls_arena *arena);
+
+#endif
