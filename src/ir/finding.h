@@ -88,6 +88,9 @@ typedef struct wls_findings {
     WLS_LIST(wls_finding) list;
     uint32_t unproved; /* places that are neither proved safe nor proved wrong */
     uint32_t silenced; /* findings that a comment took out of the list */
+    /* Set by src/check: the graph that the findings are from, which their paths and blocks refer
+     * to. It is the function's own unless paths that cannot run were left out. */
+    const wls_cfg *paths;
 } wls_findings;
 
 typedef enum wls_tracking {

@@ -130,12 +130,10 @@ static bool build_graph(const classes *split, wls_paths *paths)
         return false;
 
     WLS_LIST(wls_edge) edges = {0};
-    bool is_pruned = false;
     for (uint32_t from = 0; from < blocks.count; from++) {
         for (uint32_t i = 0; i < blocks.items[from].edge_count; i++) {
             uint32_t next = leader_after(split, leaders.items[from], i);
             wls_edge_kind kind = plain->edges[blocks.items[from].first_edge + i].kind;
-            is_pruned |= next == WLS_NONE;
             if (next != WLS_NONE)
                 WLS_PUSH(arena, &edges, (wls_edge){from, block_of[next], kind});
         }
@@ -145,10 +143,29 @@ static bool build_graph(const classes *split, wls_paths *paths)
                                  .block_count = blocks.count,
                                  .edges = edges.items,
                                  .edge_count = edges.count},
-                         .is_pruned = is_pruned,
+                         .is_pruned = true,
                          .is_merged = is_merged};
     wls_link_cfg(&paths->cfg, arena, arena);
     return true;
+}
+
+static bool prunes_an_edge(const classes *split)
+{
+    for (uint32_t i = 0; i < split->copies->count; i++) {
+        const wls_copy *copy = &split->copies->items[i];
+        for (uint32_t edge = 0; edge < split->cfg->blocks[copy->block].edge_count; edge++)
+            if (split->leader[i] != WLS_NONE && copy->next[edge] == WLS_NONE)
+                return true;
+    }
+    return false;
+}
+
+/* Returns `is_merged`, for the caller to fill. */
+static bool *keep_plain_graph(const wls_cfg *cfg, wls_arena *arena, wls_paths *paths)
+{
+    bool *is_merged = WLS_NEW_ARRAY(arena, bool, cfg->block_count);
+    *paths = (wls_paths){.cfg = *cfg, .is_merged = is_merged};
+    return is_merged;
 }
 
 static bool attempt(const wls_cfg *cfg, const wls_relevance *relevance, wls_copy_limits limits,
@@ -163,8 +180,14 @@ static bool attempt(const wls_cfg *cfg, const wls_relevance *relevance, wls_copy
                      WLS_NEW_RAW(arena, uint32_t, copies.count)};
     memset(split.leader, 0xff, copies.count * sizeof *split.leader);
     find_reachable(&split);
-    find_classes(&split);
-    return build_graph(&split, paths);
+    if (prunes_an_edge(&split)) {
+        find_classes(&split);
+        return build_graph(&split, paths);
+    }
+    bool *is_merged = keep_plain_graph(cfg, arena, paths);
+    for (uint32_t i = 0; i < copies.count; i++)
+        is_merged[copies.items[i].block] |= copies.items[i].is_merged;
+    return true;
 }
 
 void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
@@ -179,7 +202,5 @@ void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, w
             wls_arena_restore(arena, mark);
         }
     }
-    bool *is_merged = WLS_NEW_RAW(arena, bool, cfg->block_count);
-    memset(is_merged, true, cfg->block_count * sizeof *is_merged);
-    *paths = (wls_paths){.cfg = *cfg, .is_merged = is_merged};
+    memset(keep_plain_graph(cfg, arena, paths), true, cfg->block_count * sizeof(bool));
 }

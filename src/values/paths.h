@@ -6,7 +6,7 @@
 
 typedef struct wls_paths {
     wls_cfg cfg;    /* every path that can run is a path of this graph */
-    bool is_pruned; /* otherwise it has the same paths as the plain one */
+    bool is_pruned; /* otherwise it is the plain one */
     /* For each block: whether the budget ran out on the way to it. */
     const bool *is_merged;
 } wls_paths;

@@ -78,7 +78,7 @@ static const reach *find_region(const wls_cfg *cfg, const wls_findings *findings
         uint32_t block = wls_block_of(cfg, finding->consumer);
         reach found = reach_of(finding);
         /* A fault within one block depends only on whether the block can be reached. */
-        if (finding->path_length == 0)
+        if (finding->producer < finding->consumer && finding->producer >= cfg->blocks[block].first)
             found = (reach){.spare_blocks = BLOCKS_PAST_DRAIN};
         reach_predecessors(&finder, block, found);
     }

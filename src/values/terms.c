@@ -218,6 +218,10 @@ static wls_term *make_commutative(wls_terms *terms, wls_term_form form)
     form.is_wide = a->form.is_wide;
     if (a == b && (form.kind == WLS_TERM_AND || form.kind == WLS_TERM_OR))
         return a;
+    /* How EXEC is restored after an `if`: the lanes that ran, or those that did before. */
+    if (form.kind == WLS_TERM_OR && b->form.kind == WLS_TERM_AND &&
+        (b->form.operands[0] == a || b->form.operands[1] == a))
+        return a;
     if (wls_is_constant_term(b)) {
         if (has_constant(a, form.kind)) {
             form.operands[0] = a->form.operands[1];
