@@ -8,11 +8,15 @@
 #include <string.h>
 
 extern const command check_command;
+extern const command analyze_command;
+extern const command model_command;
 extern const command list_command;
 extern const command explain_command;
 
 static const command *const commands[] = {
     &check_command,
+    &analyze_command,
+    &model_command,
     &list_command,
     &explain_command,
     NULL,

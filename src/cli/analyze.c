@@ -1,0 +1,216 @@
+/* `waitless analyze` */
+#include "functions.h"
+#include "model.h"
+#include "output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_TRIP_COUNTS = 256
+};
+
+typedef struct analyze_settings {
+    model_settings model;
+    uint64_t numbers[WAITLESS_VIEWS + 1]; /* by waitless_analysis_option */
+    const char *loop, *region;
+    const char *trip_counts[MOST_TRIP_COUNTS]; /* "LABEL=N" */
+    size_t trip_count;
+    bool has_order;
+} analyze_settings;
+
+static uint64_t *number_for(invocation *call, waitless_analysis_option option)
+{
+    return &((analyze_settings *)call->settings)->numbers[option];
+}
+
+static bool apply_waves(invocation *call, const char *value)
+{
+    return parse_number("--waves", value, 1, WAITLESS_MOST_WAVES, number_for(call, WAITLESS_WAVES));
+}
+
+static bool apply_iterations(invocation *call, const char *value)
+{
+    return parse_number("--iterations", value, 1, WAITLESS_MOST_TRIPS,
+                        number_for(call, WAITLESS_ITERATIONS));
+}
+
+static bool apply_trips(invocation *call, const char *value)
+{
+    analyze_settings *settings = call->settings;
+    if (!strchr(value, '=')) {
+        complain("--trips takes LABEL=N, not `%s`; --iterations N sets every loop", value);
+        return false;
+    }
+    if (settings->trip_count == MOST_TRIP_COUNTS) {
+        complain("--trips can be given at most %d times", MOST_TRIP_COUNTS);
+        return false;
+    }
+    settings->trip_counts[settings->trip_count++] = value;
+    return true;
+}
+
+static bool apply_path(invocation *call, const char *value)
+{
+    int shortest = 0;
+    bool known =
+        parse_choice("--path", value, (const char *[]){"longest", "shortest", NULL}, &shortest);
+    *number_for(call, WAITLESS_SHORTEST_PATH) = (uint64_t)shortest;
+    return known;
+}
+
+static bool apply_order(invocation *call, const char *value)
+{
+    int order;
+    ((analyze_settings *)call->settings)->has_order = true;
+    return parse_choice("--order", value, (const char *[]){"layout", "executed", NULL}, &order) &&
+           succeeded(call->context, waitless_set_option(call->context, WAITLESS_TEXT_ORDER, order));
+}
+
+static bool apply_loop(invocation *call, const char *value)
+{
+    ((analyze_settings *)call->settings)->loop = value;
+    return true;
+}
+
+static bool apply_region(invocation *call, const char *value)
+{
+    ((analyze_settings *)call->settings)->region = value;
+    return true;
+}
+
+static bool apply_lines(invocation *call, const char *value)
+{
+    size_t length = strcspn(value, "-:");
+    if (!value[length]) {
+        complain("--lines takes FIRST-LAST, not `%s`", value);
+        return false;
+    }
+    uint64_t *first = number_for(call, WAITLESS_FIRST_LINE);
+    char *text = allocated(strndup(value, length));
+    bool valid = parse_number("--lines", text, 1, UINT32_MAX, first) &&
+                 parse_number("--lines", value + length + 1, *first, UINT32_MAX,
+                              number_for(call, WAITLESS_LAST_LINE));
+    free(text);
+    return valid;
+}
+
+static bool apply_view(invocation *call, const char *value)
+{
+    static const uint64_t bits[] = {0, WAITLESS_VIEW_LISTING, WAITLESS_VIEW_TIMELINE};
+    int view = 0;
+    bool known = parse_choice("--view", value,
+                              (const char *[]){"summary", "listing", "timeline", NULL}, &view);
+    *number_for(call, WAITLESS_VIEWS) |= bits[view];
+    return known;
+}
+
+static bool set_trips(invocation *call, waitless_analysis *analysis, const char *setting)
+{
+    const char *equals = strrchr(setting, '=');
+    char *label = allocated(strndup(setting, (size_t)(equals - setting)));
+    uint64_t trips;
+    bool done = parse_number("--trips", equals + 1, 1, WAITLESS_MOST_TRIPS, &trips) &&
+                succeeded(call->context,
+                          waitless_analysis_set_trips(call->context, analysis, label, trips));
+    free(label);
+    return done;
+}
+
+static bool configure(invocation *call, waitless_analysis *analysis)
+{
+    const analyze_settings *settings = call->settings;
+    waitless_context *context = call->context;
+    if (settings->region && settings->numbers[WAITLESS_FIRST_LINE]) {
+        complain("give --region or --lines, not both");
+        return false;
+    }
+    for (size_t i = 0; i < settings->trip_count; i++)
+        if (!set_trips(call, analysis, settings->trip_counts[i]))
+            return false;
+    waitless_status status = WAITLESS_OK;
+    if (!settings->has_order)
+        status = waitless_set_option(context, WAITLESS_TEXT_ORDER, WAITLESS_EXECUTED_IF_UNLABELLED);
+    for (waitless_analysis_option i = 0; i <= WAITLESS_VIEWS && status == WAITLESS_OK; i++)
+        status = waitless_analysis_set(context, analysis, i, settings->numbers[i]);
+    if (settings->loop && status == WAITLESS_OK)
+        status = waitless_analysis_select_loop(context, analysis, settings->loop);
+    if (settings->region && status == WAITLESS_OK)
+        status = waitless_analysis_select_region(context, analysis, settings->region);
+    return succeeded(context, status);
+}
+
+/* A module's functions go together, so that its text is searched for regions just once. */
+static waitless_status analyze_module(invocation *call, const waitless_module *module,
+                                      size_t function, void *analysis)
+{
+    return function ? WAITLESS_OK
+                    : waitless_analyze(call->context, module, WAITLESS_ALL_FUNCTIONS, analysis);
+}
+
+static waitless_status write_analysis(invocation *call, void *analysis, waitless_sink *sink,
+                                      void *user)
+{
+    return waitless_analysis_write(call->context, analysis, call->format, sink, user);
+}
+
+static int analyze_files(invocation *call, waitless_analysis *analysis)
+{
+    int status = visit_functions(call, analyze_module, analysis);
+    if (status == EXIT_TROUBLE && !waitless_analysis_result(analysis, 0))
+        return status;
+    if (status == EXIT_CLEAN &&
+        !succeeded(call->context, waitless_analysis_confirm(call->context, analysis)))
+        return EXIT_TROUBLE;
+    if (!write_output(call, call->output_path, write_analysis, analysis) || status == EXIT_TROUBLE)
+        return EXIT_TROUBLE;
+    int verdict = waitless_analysis_verdict(analysis);
+    return verdict == EXIT_CLEAN ? status : verdict;
+}
+
+static int run_analyze(invocation *call)
+{
+    waitless_model *model = make_model(call);
+    waitless_analysis *analysis = NULL;
+    bool ready = model &&
+                 succeeded(call->context, waitless_analysis_new(call->context, model, &analysis)) &&
+                 configure(call, analysis);
+    int status = ready ? analyze_files(call, analysis) : EXIT_TROUBLE;
+    waitless_analysis_free(analysis);
+    waitless_model_free(model);
+    return status;
+}
+
+const command analyze_command = {
+    .name = "analyze",
+    .arguments = "FILE...",
+    .summary = "predict clocks, and name the bottleneck",
+    .examples =
+        "  waitless analyze kernel.s\n"
+        "  waitless analyze --kernel gemm --loop .LBB0_2 --memory l2 --view listing gemm.s\n"
+        "  waitless analyze --target gfx950 --waves 1 --iterations 100 block.s\n",
+    .options =
+        (const command_option[]){
+            {"waves", "N", "waves that share the SIMD; by default, the occupancy", apply_waves, 0},
+            {"iterations", "N", "repeat code that has no loop; or the trips of every loop (10)",
+             apply_iterations, 0},
+            {"trips", "LABEL=N", "the trips of one loop", apply_trips, 0},
+            {"path", "longest|shortest", "which way to take at branches", apply_path, 0},
+            {"order", "layout|executed",
+             "how the text lists instructions; executed if it has no label", apply_order, 0},
+            {"loop", "LABEL", "analyse just this loop", apply_loop, 0},
+            {"lines", "FIRST-LAST", "analyse just these lines", apply_lines, 0},
+            {"region", "NAME", "analyse just this LLVM-MCA-BEGIN region", apply_region, 0},
+            MEMORY_OPTION,
+            MODEL_FILE_OPTION,
+            {"view", "summary|listing|timeline", "what to show after the summary; may be repeated",
+             apply_view, 0},
+            {0},
+        },
+    .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_OUTPUT,
+    .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON,
+    .least_paths = 1,
+    .most_paths = SIZE_MAX,
+    .settings_size = sizeof(analyze_settings),
+    .run = run_analyze,
+};

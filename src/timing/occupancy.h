@@ -1,0 +1,28 @@
+/* Occupancy: how many waves of a kernel fit on one SIMD, and what keeps that from being more. */
+#ifndef WLS_TIMING_OCCUPANCY_H
+#define WLS_TIMING_OCCUPANCY_H
+
+#include "ir/function.h"
+#include "timing/model.h"
+
+typedef enum wls_occupancy_limit {
+    WLS_LIMITED_BY_HARDWARE,
+    WLS_LIMITED_BY_VGPRS,
+    WLS_LIMITED_BY_SGPRS,
+    WLS_LIMITED_BY_LDS,
+} wls_occupancy_limit;
+
+typedef struct wls_occupancy {
+    uint32_t waves;
+    wls_occupancy_limit limit;
+    uint32_t vgprs, sgprs, lds_bytes;
+    bool counted;         /* no descriptor gives the registers, so they were counted in the code */
+    uint32_t group_waves; /* of one workgroup that share a SIMD; 0 if its size is unknown */
+} wls_occupancy;
+
+wls_occupancy wls_occupancy_of(const wls_function *function, const wls_model *model);
+
+/* "hardware", "vgprs", "sgprs", "lds" */
+const char *wls_occupancy_limit_name(wls_occupancy_limit limit);
+
+#endif

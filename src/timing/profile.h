@@ -1,0 +1,67 @@
+/* Where the time of a simulated run went. */
+#ifndef WLS_TIMING_PROFILE_H
+#define WLS_TIMING_PROFILE_H
+
+#include "timing/simulate.h"
+
+/* Clocks, by their cause and by the unit of the instruction that caused them. */
+typedef struct wls_charges {
+    uint64_t clocks[WLS_CAUSE_COUNT][WLS_UNIT_COUNT];
+} wls_charges;
+
+/* An instruction on the critical path. */
+typedef struct wls_critical {
+    uint64_t clocks; /* of the path that it accounts for */
+    uint32_t instruction;
+    uint8_t cause;     /* wls_cause: what it mostly made the next one wait for */
+    bool loop_carried; /* its result was what a later trip waited for */
+} wls_critical;
+
+typedef struct wls_bottleneck {
+    wls_unit unit;        /* whose instructions account for most of the critical path */
+    wls_cause cause;      /* the way in which they mostly do */
+    uint32_t instruction; /* the costliest of them */
+    double share;         /* of the critical path, from 0 to 1 */
+    uint64_t without;     /* the profile's clocks if it were gone */
+    const char *sentence;
+} wls_bottleneck;
+
+/* Of a whole route, or of `trips` trips of a loop in its steady state. */
+typedef struct wls_time_profile {
+    uint64_t clocks;
+    uint32_t trips;             /* divide by this for one trip's figures; 1 for a whole route */
+    uint64_t instructions;      /* that each wave ran */
+    wls_charges causes;         /* each clock of the first wave, once: they add up to `clocks` */
+    double use[WLS_UNIT_COUNT]; /* the share of the time that each unit is busy */
+    /* The chain of instructions, through any of the waves, each of which held up the next. It is
+     * in layout order, with all the executions of an instruction merged. */
+    const wls_critical *path;
+    uint32_t path_length;
+    wls_bottleneck bottleneck;
+} wls_time_profile;
+
+/* What the first wave spent on one instruction, over a whole route. */
+typedef struct wls_tally {
+    uint64_t executions;
+    uint64_t issue, start; /* of the first execution */
+    uint64_t stall; /* in all: clocks for which the wave was free to issue it, but could not */
+    /* Of the costliest of those stalls; `blocker` is an instruction. */
+    uint64_t worst_stall;
+    uint32_t blocker;
+    uint8_t cause;
+} wls_tally;
+
+/* Clocks between the first wave's issues at two stops. */
+uint64_t wls_issue_span(const wls_run *run, uint32_t from, uint32_t to);
+/* A run's clocks: the whole of them, or those of its window if the route is a steady one. */
+uint64_t wls_run_clocks(const wls_run *run);
+
+/* Fills all but the bottleneck's `without` and `sentence`. `tallies` is optional and zeroed, with
+ * one for each instruction. */
+void wls_profile_run(const wls_run *run, wls_arena *keep, wls_arena *scratch,
+                     wls_time_profile *profile, wls_tally *tallies);
+
+/* "wait", "other_waves" */
+const char *wls_cause_name(wls_cause cause);
+
+#endif
