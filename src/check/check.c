@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "check/suppression.h"
 #include "hazards/check_hazards.h"
+#include "timing/exposure.h"
 #include "values/paths.h"
 #include "values/witness.h"
 #include "waits/check_waits.h"
@@ -173,9 +174,12 @@ static wls_status check(const wls_pass *pass)
         WLS_TRY(prune(pass));
     drop_repeats(findings);
     wls_silence_findings(pass->cfg->function, findings, pass->scratch);
-    if (!pass->options->terse)
-        wls_describe_paths(findings->paths, findings->list.items, findings->list.count, pass->keep,
-                           pass->scratch);
+    if (pass->options->terse)
+        return WLS_OK;
+    wls_describe_paths(findings->paths, findings->list.items, findings->list.count, pass->keep,
+                       pass->scratch);
+    for (uint32_t i = 0; i < findings->list.count; i++)
+        wls_measure_exposure(findings->paths, &findings->list.items[i]);
     return WLS_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "timing/cost.h"
 
 #include "hazards/matrix.h"
+#include "hazards/profile.h"
 
 /* ---- Which class an instruction is in ---------------------------------------------------- */
 
@@ -147,12 +148,6 @@ static wls_unit unit_of(wls_class kind)
 }
 
 /* ---- How big it is ----------------------------------------------------------------------- */
-
-uint32_t wls_immediate_of(const wls_operation *operation)
-{
-    const wls_operand *operand = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
-    return operand && operand->kind == WLS_OPERAND_CONSTANT ? (uint16_t)operand->value : 0;
-}
 
 static uint32_t registers_in(const wls_operation *operation, wls_role role)
 {

@@ -68,7 +68,4 @@ static inline bool wls_is_memory_unit(unsigned unit)
     return unit >= WLS_UNIT_LDS && unit <= WLS_UNIT_EXPORT;
 }
 
-/* The 16-bit field of an s_nop, s_setprio or the like; 0 if it has none. */
-uint32_t wls_immediate_of(const wls_operation *operation);
-
 #endif
