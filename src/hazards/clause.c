@@ -1,5 +1,7 @@
 #include "hazards/clause.h"
 
+#include "hazards/profile.h"
+
 enum {
     FARTHEST_MEMBER_NAMED = 64, /* keeps the search for the clashing member from being quadratic */
 };
@@ -23,18 +25,6 @@ static void add_member(wls_clause *clause, const wls_operation *operation)
     }
 }
 
-static wls_registers written_and_read(const wls_operation *writer, const wls_operation *reader)
-{
-    for (unsigned i = 0; i < writer->operand_count; i++) {
-        const wls_operand *result = &writer->operands[i];
-        const wls_operand *source =
-            result->use & WLS_WRITE ? wls_find_use(reader, WLS_READ, result->registers) : NULL;
-        if (source)
-            return wls_registers_shared(result->registers, source->registers);
-    }
-    return (wls_registers){0};
-}
-
 static wls_clash find_clash(const wls_function *function, uint32_t first, uint32_t next)
 {
     const wls_operation *joining = wls_operation_at(function, next);
@@ -43,7 +33,7 @@ static wls_clash find_clash(const wls_function *function, uint32_t first, uint32
         const wls_operation *pairs[][2] = {
             {joining, member}, {member, joining}, {member, member}, {joining, joining}};
         for (size_t i = 0; i < WLS_COUNT_OF(pairs) && wls_has(member, WLS_IS_MEMORY); i++) {
-            wls_registers shared = written_and_read(pairs[i][0], pairs[i][1]);
+            wls_registers shared = wls_written_and_read(pairs[i][0], pairs[i][1]);
             if (shared.count)
                 return (wls_clash){at, shared};
         }

@@ -89,7 +89,7 @@ static bool is_cut_short(const wls_hazard_row *row, wls_demand demand)
     if (row->binds_calls)
         return true;
     bool is_pair_of_instructions = row->consumer.is && row->start == WLS_AT_PRODUCERS &&
-                                   (!row->own_code || row->own_code == WLS_OWN_PAIR);
+                                   (!row->own_code || wls_is_pair_row(row));
     return demand == WLS_DEMAND_ANY && row->demand == WLS_DEMAND_AGREED && is_pair_of_instructions;
 }
 
@@ -149,7 +149,7 @@ static void add_row(wls_plan *plan, const wls_function *function, const wls_haza
     plan->on_timer[planned->timer] |= bit;
     plan->warnings |= warning ? bit : 0;
     plan->clauses |= is_clause ? bit : 0;
-    plan->pairs |= row->own_code == WLS_OWN_PAIR ? bit : 0;
+    plan->pairs |= wls_is_pair_row(row) ? bit : 0;
     plan->layout |= row->own_code >= WLS_OWN_LAST_VGPR ? bit : 0;
     plan->choosy |= row->marking || row->only.count ? bit : 0;
 }

@@ -99,6 +99,18 @@ unsigned wls_wait_states(const wls_target *target, const wls_operation *operatio
     return wls_immediate_of(operation) % wls_longest_s_nop(target) + 1;
 }
 
+wls_registers wls_written_and_read(const wls_operation *writer, const wls_operation *reader)
+{
+    for (unsigned i = 0; i < writer->operand_count; i++) {
+        const wls_operand *result = &writer->operands[i];
+        const wls_operand *source =
+            result->use & WLS_WRITE ? wls_find_use(reader, WLS_READ, result->registers) : NULL;
+        if (source)
+            return wls_registers_shared(result->registers, source->registers);
+    }
+    return (wls_registers){0};
+}
+
 uint16_t wls_identity_of(const wls_operation *operation, const wls_profile *profile)
 {
     /* LLVM has one f8f6f4 opcode for each pair of input sizes; the shape stands in for that. */

@@ -152,6 +152,9 @@ wls_events wls_events_of_wait(const wls_wait *wait);
  * s_setreg and s_getreg, or the opcode of a dot product or MFMA. Otherwise 0. */
 uint16_t wls_identity_of(const wls_operation *operation, const wls_profile *profile);
 
+/* The first registers that one operation writes and the other reads; there may be none. */
+wls_registers wls_written_and_read(const wls_operation *writer, const wls_operation *reader);
+
 /* The 16-bit field of a scalar instruction, or 0. */
 unsigned wls_immediate_of(const wls_operation *operation);
 

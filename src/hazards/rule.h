@@ -49,6 +49,7 @@ typedef enum wls_own_code {
     WLS_OWN_CLAUSE, /* clause.c */
     /* The producer follows one that the row above holds, and the consumer reads both results. */
     WLS_OWN_PAIR,
+    WLS_OWN_LATEST_PAIR, /* and none of its sources has been written since */
     /* The consumer's own va_vdst field may be no more than the clock shows; or must be 0. */
     WLS_OWN_FIELD,
     WLS_OWN_ZERO_FIELD,
@@ -140,6 +141,11 @@ extern const wls_hazard wls_hazard_at_call;
 
 /* The rules in order, then NULL. */
 const wls_hazard *wls_hazard_at(size_t index);
+
+static inline bool wls_is_pair_row(const wls_hazard_row *row)
+{
+    return row->own_code == WLS_OWN_PAIR || row->own_code == WLS_OWN_LATEST_PAIR;
+}
 
 /* Whether the row is in force for this target. */
 static inline bool wls_row_holds(const wls_hazard *hazard, const wls_hazard_row *row,

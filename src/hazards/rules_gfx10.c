@@ -20,19 +20,21 @@ static const wls_remedy vector_move = {
     .inserts = {IS_VALU},
 };
 
+#define IS_LDS_DMA ADDRESSES_LDS_BY_M0
+#define PLAIN_DS {IS_DS}
+#define PLAIN_VMEM {IS_VMEM, .is_not = IS_FLAT | IS_LDS_DMA}
+#define LLVM_DS {IS_DS | IS_LDS_DMA}
+#define LLVM_VMEM {IS_VMEM, .is_not = IS_LDS_DMA}
+#define MESA_VMEM {IS_VMEM, .is_not = IS_FLAT}
+
 /* The two rows of "`first`, a branch, `second`". */
-#define ACROSS_BRANCH(level, first, second, left_out)                                              \
-    {.demand = (level),                                                                            \
-     .producer = {first, .is_not = (left_out)},                                                    \
-     .clock = WLS_NEVER,                                                                           \
-     .ended_on = ZEROES(WLS_CNT_STORE),                                                            \
-     .ended_by = {IS_VMEM | IS_DS},                                                                \
-     .passed_on_by = IS_BRANCH},                                                                   \
-    {                                                                                              \
-        .demand = (level), .consumer = {second, .is_not = (left_out)}, .clock = WLS_NEVER,         \
-        .ended_on = ZEROES(WLS_CNT_STORE), .ended_by = {IS_VMEM | IS_DS},                          \
-        .remedy = &wait_for_stores                                                                 \
-    }
+/* clang-format off */
+#define ACROSS_BRANCH(level, first, second)                                                        \
+    {.demand = (level), .producer = first, UNTIL_NEXT_ACCESS, .passed_on_by = IS_BRANCH},          \
+    {.demand = (level), .consumer = second, UNTIL_NEXT_ACCESS, .remedy = &wait_for_stores}
+/* clang-format on */
+#define UNTIL_NEXT_ACCESS                                                                          \
+    .clock = WLS_NEVER, .ended_on = ZEROES(WLS_CNT_STORE), .ended_by = {IS_VMEM | IS_DS}
 
 /* A row of `vmem-sgpr-war` for the accesses that `counter` counts. */
 #define UNTIL_COUNTED(counter, is, left_out)                                                       \
@@ -126,19 +128,22 @@ static const wls_hazard hazards[] = {
                   .remedy = &vector_move}),
     },
     {
-        WLS_RULE("lds-branch-vmem", WLS_GFX1010,
-                 "an LDS and a vector memory access have only a branch between them",
-                 "When a branch instruction, taken or not, lies between an LDS access and the next "
-                 "vector memory access, or the other way round, the second can overtake the "
-                 "first. Put `s_waitcnt_vscnt null, 0` between them, even with no store in sight. "
-                 "LLVM counts `flat_*` as vector memory here and Mesa does not, so that is "
-                 "reported only under --strict.",
-                 WLS_LLVM("fixLdsBranchVmemWARHazard") "; " WLS_MESA),
+        WLS_RULE(
+            "lds-branch-vmem", WLS_GFX1010,
+            "an LDS and a vector memory access have only a branch between them",
+            "When a branch instruction, taken or not, lies between an LDS access and the next "
+            "vector memory access, or the other way round, the second can overtake the "
+            "first. Put `s_waitcnt_vscnt null, 0` between them, even with no store in sight. "
+            "LLVM and Mesa differ on which of the two kinds `flat_*` and loads into LDS are, so "
+            "those are reported only under --strict.",
+            WLS_LLVM("fixLdsBranchVmemWARHazard") "; " WLS_MESA),
         .note = "a branch lies between the two accesses, so the second can overtake the first",
-        WLS_ROWS(ACROSS_BRANCH(WLS_DEMAND_AGREED, IS_DS, IS_VMEM, IS_FLAT),
-                 ACROSS_BRANCH(WLS_DEMAND_AGREED, IS_VMEM, IS_DS, IS_FLAT),
-                 ACROSS_BRANCH(WLS_DEMAND_LLVM, IS_DS, IS_FLAT, 0),
-                 ACROSS_BRANCH(WLS_DEMAND_LLVM, IS_FLAT, IS_DS, 0)),
+        WLS_ROWS(ACROSS_BRANCH(WLS_DEMAND_AGREED, PLAIN_DS, PLAIN_VMEM),
+                 ACROSS_BRANCH(WLS_DEMAND_AGREED, PLAIN_VMEM, PLAIN_DS),
+                 ACROSS_BRANCH(WLS_DEMAND_LLVM, LLVM_DS, LLVM_VMEM),
+                 ACROSS_BRANCH(WLS_DEMAND_LLVM, LLVM_VMEM, LLVM_DS),
+                 ACROSS_BRANCH(WLS_DEMAND_ANY, PLAIN_DS, MESA_VMEM),
+                 ACROSS_BRANCH(WLS_DEMAND_ANY, MESA_VMEM, PLAIN_DS)),
     },
     {
         WLS_RULE("fp-atomic-denorm", WLS_GFX10,

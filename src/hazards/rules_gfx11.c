@@ -18,20 +18,26 @@ static const wls_remedy wait_for_sources = {
     .modifier = "wait_vm_vsrc",
 };
 
+/* clang-format off */
 /* The two rows of `trans-use`: before and after one more transcendental. */
 #define TRANS_USE(level, slots)                                                                    \
-    {.demand = (level),                                                                            \
-     .producer = {IS_TRANS, WRITES, IN_VGPR},                                                      \
-     .consumer = {IS_VALU, slots, IN_VGPR},                                                        \
-     UNTIL_VALUS_DRAIN,                                                                            \
-     .need = 6,                                                                                    \
-     .passed_on_by = IS_TRANS,                                                                     \
-     .remedy = &wait_for_valus},                                                                   \
-    {                                                                                              \
-        .demand = (level), .consumer = {IS_VALU, slots, IN_VGPR}, .clock = WLS_VALUS, .need = 6,   \
-        .ended_on = ZEROES(WLS_CNT_VA_VDST), .ended_by = {DRAINS_VALU | IS_TRANS},                 \
-        .remedy = &wait_for_valus                                                                  \
-    }
+    {.demand = (level), .producer = {IS_TRANS, WRITES, IN_VGPR},                                   \
+     .consumer = {IS_VALU, slots, IN_VGPR}, UNTIL_VALUS_DRAIN, .need = 6,                          \
+     .passed_on_by = IS_TRANS, .remedy = &wait_for_valus},                                         \
+    {.demand = (level), .consumer = {IS_VALU, slots, IN_VGPR}, .clock = WLS_VALUS, .need = 6,      \
+     .ended_on = ZEROES(WLS_CNT_VA_VDST), .ended_by = {DRAINS_VALU | IS_TRANS},                    \
+     .remedy = &wait_for_valus}
+
+/* The three rows of `partial-forward`: the first write, the change of EXEC, the second write. */
+#define PARTIAL_FORWARD(level, pairing)                                                            \
+    {.wave_size = 64, .demand = (level), .producer = {IS_VALU, WRITES, IN_VGPR},                   \
+     UNTIL_VALUS_DRAIN, .need = 3, .replaced_by = IS_VALU, .passed_on_by = SETS_EXEC},             \
+    {.wave_size = 64, .demand = (level), .producer = {.slots = WRITES},                            \
+     UNTIL_VALUS_DRAIN, .need = 3, .replaced_by = IS_VALU},                                        \
+    {.wave_size = 64, .demand = (level), .own_code = (pairing),                                    \
+     .producer = {IS_VALU, WRITES, IN_VGPR}, .consumer = {IS_VALU, READS, IN_VGPR},                \
+     UNTIL_VALUS_DRAIN, .need = 5, .replaced_by = IS_VALU, .remedy = &wait_for_valus}
+/* clang-format on */
 
 /* A row of `mask-write`: `field` must be waited for, unless one of `implied` does as much. */
 #define MASK_WRITE(level, marks, writer, files, readers, field, implied, draining)                 \
@@ -70,28 +76,13 @@ static const wls_hazard hazards[] = {
                  "In wave64, forwarding goes wrong when a VALU reads two VGPRs of which one was "
                  "written before a scalar write of EXEC and one after it, with at most 2 VALUs "
                  "between the two writes and at most 4 after the second. Put `va_vdst(0)` before "
-                 "the read; a vector memory, LDS or export instruction does as well.",
+                 "the read; a vector memory, LDS or export instruction does as well. If a third "
+                 "source was written later still, LLVM measures from that one and Mesa does not, "
+                 "so that is reported only under --strict.",
                  WLS_LLVM("fixVALUPartialForwardingHazard") "; " WLS_MESA),
         .note = "another of its sources was written just before that, under a different EXEC",
-        WLS_ROWS({.wave_size = 64,
-                  .producer = {IS_VALU, WRITES, IN_VGPR},
-                  UNTIL_VALUS_DRAIN,
-                  .need = 3,
-                  .replaced_by = IS_VALU,
-                  .passed_on_by = SETS_EXEC},
-                 {.wave_size = 64,
-                  .producer = {.slots = WRITES},
-                  UNTIL_VALUS_DRAIN,
-                  .need = 3,
-                  .replaced_by = IS_VALU},
-                 {.wave_size = 64,
-                  .own_code = WLS_OWN_PAIR,
-                  .producer = {IS_VALU, WRITES, IN_VGPR},
-                  .consumer = {IS_VALU, READS, IN_VGPR},
-                  UNTIL_VALUS_DRAIN,
-                  .need = 5,
-                  .replaced_by = IS_VALU,
-                  .remedy = &wait_for_valus}),
+        WLS_ROWS(PARTIAL_FORWARD(WLS_DEMAND_AGREED, WLS_OWN_LATEST_PAIR),
+                 PARTIAL_FORWARD(WLS_DEMAND_ANY, WLS_OWN_PAIR)),
     },
     {
         WLS_RULE("ldsdir-valu", WLS_GFX11 | WLS_GFX1200,

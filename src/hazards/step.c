@@ -4,7 +4,8 @@
 
 enum {
     MOST_USES = UINT8_MAX,
-    NO_FIELD = 15, /* a va_vdst that waits for nothing */
+    LONGEST_LOOK_BACK = 256, /* instructions */
+    NO_FIELD = 15,           /* a va_vdst that waits for nothing */
 };
 
 /* An operand of the consumer, and the rows that it can stand in. */
@@ -45,14 +46,44 @@ static unsigned relation_of(const wls_engine *engine, const wls_token *token, ui
            (identity == token->identity ? WLS_ALIKE : WLS_UNLIKE);
 }
 
+static bool writes_a_source_of(const wls_operation *writer, const wls_operation *reader)
+{
+    return wls_has(writer, WLS_IS_VALU) &&
+           wls_is_vector(wls_written_and_read(writer, reader).first);
+}
+
+/* Whether a VALU on the token's way here wrote another of the consumer's sources. */
+static bool has_later_source(const wls_engine *engine, const wls_token *token, uint32_t consumer)
+{
+    const wls_cfg *cfg = engine->pass->cfg;
+    const wls_operation *reader = wls_operation_at(engine->function, consumer);
+    uint32_t block = engine->block, at = consumer, trail = token->trail;
+    for (unsigned steps = 0; steps < LONGEST_LOOK_BACK; steps++) {
+        if (at == cfg->blocks[block].first) {
+            block = cfg->edges[engine->trails.items[trail].edge].from;
+            trail = engine->trails.items[trail].previous;
+            at = cfg->blocks[block].end;
+        }
+        if (--at == token->producer && trail == WLS_NONE)
+            break;
+        if (writes_a_source_of(wls_operation_at(engine->function, at), reader))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a hit stands, by the row's own code; it may adjust the hit. */
-static bool stands(const wls_hazard_row *row, const wls_token *token, const wls_operation *consumer,
+static bool stands(const wls_engine *engine, const wls_token *token, uint32_t instruction,
                    wls_registers used, wls_hit *hit)
 {
+    const wls_hazard_row *row = engine->plan->rows[hit->row].row;
+    const wls_operation *consumer = wls_operation_at(engine->function, instruction);
     switch (row->own_code) {
     case WLS_OWN_PAIR:
+    case WLS_OWN_LATEST_PAIR:
         return !wls_registers_overlap(used, token->partner) &&
-               wls_find_use(consumer, WLS_READ, token->partner);
+               wls_find_use(consumer, WLS_READ, token->partner) &&
+               (row->own_code == WLS_OWN_PAIR || !has_later_source(engine, token, instruction));
     case WLS_OWN_FIELD:
     case WLS_OWN_ZERO_FIELD: {
         bool waits = consumer->wait && wls_waits_for(consumer->wait, WLS_CNT_VA_VDST);
@@ -84,7 +115,7 @@ static void weigh(wls_engine *engine, const wls_token *token, wls_rows rows, uin
             hit_on(&engine->state, token, wls_first_row(rows), planned->need[token->shape]);
         if (used.count)
             hit.registers = wls_registers_shared(used, token->registers);
-        if (stands(planned->row, token, wls_operation_at(engine->function, consumer), used, &hit))
+        if (stands(engine, token, consumer, used, &hit))
             record_hit(engine, &hit);
     }
 }
@@ -247,15 +278,12 @@ static void open_rows(wls_engine *engine, const wls_kind *kind, wls_token *token
 static void open_pairs(wls_engine *engine, const wls_kind *kind, wls_token token, wls_rows rows)
 {
     wls_state *state = &engine->state;
-    wls_rows earlier_rows = rows >> 1;
-    if (!(earlier_rows & state->open))
+    if (!(rows >> 1 & state->open))
         return;
     wls_sweep_tokens(state); /* so that no later sweep moves the tokens that are looked at */
     for (uint32_t i = 0, count = state->tokens.count; i < count; i++) {
-        if (state->tokens.items[i].rows & earlier_rows) {
-            token.partner = state->tokens.items[i].registers;
-            open_rows(engine, kind, &token, rows);
-        }
+        token.partner = state->tokens.items[i].registers;
+        open_rows(engine, kind, &token, rows & state->tokens.items[i].rows << 1);
     }
 }
 
