@@ -80,7 +80,7 @@ static void add_cure(const wls_plan *plan, cures *made, const wls_hit *hit, cons
         break;
     case WLS_CURE_WAIT:
         /* Not counted as a wait state, since it may be folded into a wait that is there. */
-        added.events = wls_events_of_wait(&cure->wait);
+        added.effects = wls_effects_of_wait(&cure->wait);
         break;
     case WLS_CURE_INSERT:
         made->others = 1;

@@ -103,16 +103,16 @@ static bool lowers_priority(const layout *check, uint32_t at)
     if (priority_set_by(function, at++) != 0)
         return false;
     unsigned nops = 0;
-    wls_events events = 0;
+    wls_effects effects = 0;
     for (; at < function->instruction_count; at++) {
         const wls_profile *profile = &wls_kind_at(check->engine->plan, at)->profile;
         if (!(profile->classes & (IS_FILLER | IS_DEALLOC)))
             break;
         nops += profile->classes & IS_S_NOP ? wls_worth(check->engine, at) : 0;
-        events |= profile->events;
+        effects |= profile->effects;
     }
     bool resumes =
-        (events & ZEROES(WLS_CNT_EXP)) && priority_set_by(function, at) >= EXPORT_PRIORITY;
+        (effects & ZEROES(WLS_CNT_EXP)) && priority_set_by(function, at) >= EXPORT_PRIORITY;
     return nops >= EXPORT_NOPS && (resumes || is_end(function, at));
 }
 

@@ -18,14 +18,14 @@ typedef struct kind_index {
 
 static bool same_profile(const wls_profile *a, const wls_profile *b)
 {
-    return a->classes == b->classes && a->events == b->events && a->read == b->read &&
+    return a->classes == b->classes && a->effects == b->effects && a->read == b->read &&
            a->written == b->written && a->shape == b->shape && a->wait_states == b->wait_states;
 }
 
 static unsigned first_slot(const wls_profile *profile)
 {
     static const uint64_t golden_ratio = 0x9e3779b97f4a7c15u;
-    uint64_t rest = (uint64_t)profile->events << 32 | (uint64_t)profile->wait_states << 24 |
+    uint64_t rest = (uint64_t)profile->effects << 32 | (uint64_t)profile->wait_states << 24 |
                     (uint64_t)profile->shape << 16 | (uint64_t)profile->written << 8 |
                     profile->read;
     return (unsigned)((profile->classes * golden_ratio + rest) * golden_ratio >> (64 - INDEX_BITS));
@@ -71,7 +71,7 @@ static bool may_match(const wls_side *side, const wls_profile *profile)
 
 static bool is_ended_by(const wls_hazard_row *row, const wls_profile *profile)
 {
-    return (row->ended_on & profile->events) || may_match(&row->ended_by, profile);
+    return (row->ended_on & profile->effects) || may_match(&row->ended_by, profile);
 }
 
 wls_rows wls_rows_ended_by(const wls_plan *plan, const wls_profile *profile)

@@ -121,28 +121,28 @@ uint16_t wls_identity_of(const wls_operation *operation, const wls_profile *prof
     return profile->classes & IS_SETVSKIP ? HWREG_MODE : 0;
 }
 
-static bool has_all(wls_events events, wls_events wanted)
+static bool has_all(wls_effects effects, wls_effects wanted)
 {
-    return (events & wanted) == wanted;
+    return (effects & wanted) == wanted;
 }
 
-wls_events wls_events_of_wait(const wls_wait *wait)
+wls_effects wls_effects_of_wait(const wls_wait *wait)
 {
-    wls_events events = 0;
+    wls_effects effects = 0;
     for (uint32_t left = wait->counters; left; left &= left - 1) {
         int counter = __builtin_ctz(left);
         if (wait->count[counter] == 0)
-            events |= ZEROES(counter);
+            effects |= ZEROES(counter);
     }
-    if (has_all(events, ZEROES(WLS_CNT_LOAD) | ZEROES(WLS_CNT_DS) | ZEROES(WLS_CNT_EXP)))
-        events |= ZEROES_ALL_COUNTERS;
-    if (has_all(events, ZEROES(WLS_COUNTER_COUNT) - ZEROES(WLS_FIRST_DEPCTR)))
-        events |= ZEROES_ALL_FIELDS;
-    if (has_all(events, ZEROES(WLS_CNT_SA_SDST) | ZEROES(WLS_CNT_VA_SDST)))
-        events |= ZEROES_BOTH_SDST;
+    if (has_all(effects, ZEROES(WLS_CNT_LOAD) | ZEROES(WLS_CNT_DS) | ZEROES(WLS_CNT_EXP)))
+        effects |= ZEROES_ALL_COUNTERS;
+    if (has_all(effects, ZEROES(WLS_COUNTER_COUNT) - ZEROES(WLS_FIRST_DEPCTR)))
+        effects |= ZEROES_ALL_FIELDS;
+    if (has_all(effects, ZEROES(WLS_CNT_SA_SDST) | ZEROES(WLS_CNT_VA_SDST)))
+        effects |= ZEROES_BOTH_SDST;
     if (wls_waits_for(wait, WLS_CNT_TENSOR) && wait->count[WLS_CNT_TENSOR] <= WLS_TENSOR_ROOM)
-        events |= MAKES_TENSOR_ROOM;
-    return events;
+        effects |= MAKES_TENSOR_ROOM;
+    return effects;
 }
 
 static wls_classes classes_of_getreg(unsigned field)
@@ -221,7 +221,7 @@ static void add_operands(const wls_operation *operation, wls_profile *profile)
         } else if (operand->kind == WLS_OPERAND_SPECIAL) {
             profile->classes |= classes_of_special((wls_special)operand->value);
             if (operand->role == WLS_ROLE_DST2)
-                profile->events |= VALU_WRITES_SCALAR;
+                profile->effects |= VALU_WRITES_SCALAR;
         }
     }
 }
@@ -251,13 +251,13 @@ static void add_valu(const wls_operation *operation, wls_profile *profile)
         profile->classes |= HAS_MOVED_RESULT;
     }
     if (profile->written & IN_SCALAR) {
-        profile->events |= VALU_WRITES_SCALAR;
+        profile->effects |= VALU_WRITES_SCALAR;
         if (operation->encoding == WLS_VOPC || operation->encoding == WLS_VOP2)
             profile->classes |= IS_SHORT_VALU;
         if (profile->written & IN_EXEC)
             profile->classes |= class_if(operation, WLS_IS_COMPARE, IS_CMPX);
         if (profile->written & (IN_SGPR | IN_VCC))
-            profile->events |= IMPLIES_SA_SDST;
+            profile->effects |= IMPLIES_SA_SDST;
     }
 }
 
@@ -268,23 +268,23 @@ static void add_salu(const wls_instruction *instruction, wls_profile *profile)
     if (wls_has(operation, WLS_IS_WAIT)) {
         profile->classes |= IS_FILLER;
         if (mnemonic != WLS_OP_S_WAITCNT_DEPCTR && mnemonic != WLS_OP_S_WAIT_ALU)
-            profile->events |= WAITS_ON_COUNTER;
+            profile->effects |= WAITS_ON_COUNTER;
     } else if (operation->encoding != WLS_SOPP && mnemonic != WLS_OP_S_SETVSKIP &&
                mnemonic != WLS_OP_S_VERSION) {
-        profile->events |= SALU_WORKS;
+        profile->effects |= SALU_WORKS;
     }
     if (wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP))
         profile->classes |= instruction->flow == WLS_FLOW_LOCAL ? IS_BRANCH : LEAVES_FUNCTION;
     if (wls_has(operation, WLS_IS_BRANCH)) {
         profile->classes |= IS_BRANCH;
         if (profile->read & (IN_SCC | IN_VCC))
-            profile->events |= IMPLIES_SA_SDST;
+            profile->effects |= IMPLIES_SA_SDST;
     }
     wls_files used = profile->read | profile->written;
     profile->classes |= profile->written & IN_EXEC ? SETS_EXEC : 0;
-    profile->events |= (used & IN_SGPR ? IMPLIES_VA_SDST : 0u) |
-                       (used & IN_VCC ? IMPLIES_VA_VCC : 0u) |
-                       (profile->read & IN_SGPR ? SALU_READS_SGPR : 0u);
+    profile->effects |= (used & IN_SGPR ? IMPLIES_VA_SDST : 0u) |
+                        (used & IN_VCC ? IMPLIES_VA_VCC : 0u) |
+                        (profile->read & IN_SGPR ? SALU_READS_SGPR : 0u);
 }
 
 static wls_classes classes_of_store(const wls_operation *operation)
@@ -311,7 +311,7 @@ static bool is_long_nsa(const wls_operation *operation)
 
 static void add_vmem(const wls_operation *operation, wls_profile *profile)
 {
-    profile->events |= IMPLIES_SA_SDST | IMPLIES_VA_SDST | IMPLIES_VA_VCC;
+    profile->effects |= IMPLIES_SA_SDST | IMPLIES_VA_SDST | IMPLIES_VA_VCC;
     profile->classes |= class_if(operation, WLS_IS_FP_ATOMIC, IS_FP_ATOMIC) |
                         class_if(operation, WLS_IS_LDS_DMA, ADDRESSES_LDS_BY_M0) |
                         class_if(operation, WLS_IS_PREFETCH | WLS_IS_CACHE_CONTROL, IS_PREFETCH);
@@ -319,11 +319,11 @@ static void add_vmem(const wls_operation *operation, wls_profile *profile)
         profile->classes |= classes_of_store(operation);
     switch (operation->encoding) {
     case WLS_BUFFER:
-        profile->events |= FLUSHES_SCALAR_WRITES;
+        profile->effects |= FLUSHES_SCALAR_WRITES;
         profile->classes |= operation->offset & 6 ? HAS_UNALIGNED_OFFSET : 0;
         break;
     case WLS_IMAGE:
-        profile->events |= FLUSHES_SCALAR_WRITES;
+        profile->effects |= FLUSHES_SCALAR_WRITES;
         if (wls_has(operation, WLS_IS_NSA))
             profile->classes |= IS_NSA | (is_long_nsa(operation) ? IS_LONG_NSA : 0);
         break;
@@ -341,7 +341,7 @@ wls_profile wls_profile_of(const wls_target *target, const wls_instruction *inst
     const wls_operation *operation = instruction->operation;
     wls_profile profile = {
         .classes = (operation->traits & IS_ANYTHING) | classes_by_mnemonic[operation->mnemonic],
-        .events = operation->wait ? wls_events_of_wait(operation->wait) : 0,
+        .effects = operation->wait ? wls_effects_of_wait(operation->wait) : 0,
         .wait_states = 1,
     };
     if (profile.classes & LOOK_CLOSER)
@@ -354,7 +354,7 @@ wls_profile wls_profile_of(const wls_target *target, const wls_instruction *inst
     else if (profile.classes & IS_VMEM)
         add_vmem(operation, &profile);
     else if (profile.classes & IS_SMEM)
-        profile.events |=
+        profile.effects |=
             IMPLIES_SA_SDST | IMPLIES_VA_SDST | IMPLIES_VA_VCC | FLUSHES_SCALAR_WRITES;
     else
         profile.classes |= class_if(operation, WLS_IS_GDS, SENDS_M0);

@@ -78,7 +78,7 @@ typedef uint64_t wls_classes;
 #define READS_SCRATCH_BASE_HI WLS_CLASS(62)
 
 /* What an instruction waits for or does, as far as it can end a hazard. */
-typedef uint32_t wls_events;
+typedef uint32_t wls_effects;
 #define ZEROES(counter) (1u << (counter)) /* with a wait that is written out */
 enum {
     ZEROES_ALL_COUNTERS = 1 << WLS_COUNTER_COUNT, /* s_waitcnt 0 */
@@ -139,14 +139,14 @@ enum {
 
 typedef struct wls_profile {
     wls_classes classes;
-    wls_events events;
+    wls_effects effects;
     wls_files read, written;
     uint8_t shape; /* wls_matrix_shape */
     uint8_t wait_states;
 } wls_profile;
 
 wls_profile wls_profile_of(const wls_target *target, const wls_instruction *instruction);
-wls_events wls_events_of_wait(const wls_wait *wait);
+wls_effects wls_effects_of_wait(const wls_wait *wait);
 
 /* What two instructions must share for a rule to call them alike: the hardware register of
  * s_setreg and s_getreg, or the opcode of a dot product or MFMA. Otherwise 0. */

@@ -94,9 +94,9 @@ typedef struct wls_hazard_row {
     uint8_t need;
     const wls_needs *needs; /* instead of `need` */
 
-    /* The hazard ends at any of these events, at an instruction that `ended_by` matches, and when
+    /* The hazard ends at any of these effects, at an instruction that `ended_by` matches, and when
      * an instruction of `replaced_by` uses the same register in one of the producer's slots. */
-    wls_events ended_on;
+    wls_effects ended_on;
     wls_side ended_by;
     wls_classes replaced_by;
     /* An instruction of these classes hands the hazard on to the next row, with its age. */

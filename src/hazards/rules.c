@@ -30,10 +30,10 @@ const wls_rule *wls_hazard_rule_at(size_t index)
     return hazard ? &hazard->rule : NULL;
 }
 
-static uint32_t counters_behind(wls_events events)
+static uint32_t counters_behind(wls_effects effects)
 {
     static const struct {
-        wls_events event;
+        wls_effects effect;
         uint32_t counters;
     } compounds[] = {
         {ZEROES_ALL_COUNTERS, ZEROES(WLS_CNT_LOAD) | ZEROES(WLS_CNT_DS) | ZEROES(WLS_CNT_EXP)},
@@ -42,9 +42,9 @@ static uint32_t counters_behind(wls_events events)
         {WAITS_ON_COUNTER, ZEROES(WLS_CNT_STORE + 1) - 1},
         {MAKES_TENSOR_ROOM, ZEROES(WLS_CNT_TENSOR)},
     };
-    uint32_t counters = events & (ZEROES(WLS_COUNTER_COUNT) - 1);
+    uint32_t counters = effects & (ZEROES(WLS_COUNTER_COUNT) - 1);
     for (size_t i = 0; i < WLS_COUNT_OF(compounds); i++)
-        if (events & compounds[i].event)
+        if (effects & compounds[i].effect)
             counters |= compounds[i].counters;
     return counters;
 }
