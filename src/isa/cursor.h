@@ -31,7 +31,7 @@ static inline bool wls_is_letter(char c)
 
 static inline bool wls_is_word_character(char c)
 {
-    return wls_is_letter(c) || wls_is_digit(c) || c == '_' || c == '.' || c == '$';
+    return wls_is_letter(c) || c == '_' || wls_is_digit(c) || c == '.' || c == '$';
 }
 
 /* Comments count as blanks: LLVM prints the real numbers of gfx1250's high VGPRs in them. */
@@ -64,10 +64,19 @@ static inline bool wls_take(wls_cursor *cursor, char c)
 /* Empty if no word comes next. */
 static inline wls_text wls_take_word(wls_cursor *cursor)
 {
-    const char *start = cursor->at;
-    while (cursor->at < cursor->end && wls_is_word_character(*cursor->at))
-        cursor->at++;
-    return wls_text_between(start, cursor->at);
+    const char *start = cursor->at, *at = start;
+    while (at < cursor->end && wls_is_word_character(*at))
+        at++;
+    cursor->at = at;
+    return wls_text_between(start, at);
+}
+
+/* The value of a digit in any base up to 36, or more than that. */
+static inline unsigned wls_digit_value(char c)
+{
+    return wls_is_digit(c)    ? (unsigned)(c - '0')
+           : wls_is_letter(c) ? (unsigned)((c | 0x20) - 'a' + 10)
+                              : UINT8_MAX;
 }
 
 #endif

@@ -114,25 +114,18 @@ static uint64_t apply(evaluator *state, int sign, uint64_t a, uint64_t b)
     }
 }
 
-static unsigned digit_value(char c)
-{
-    return wls_is_digit(c)    ? (unsigned)(c - '0')
-           : wls_is_letter(c) ? (unsigned)(wls_lower(c) - 'a' + 10)
-                              : UINT8_MAX;
-}
-
 static uint64_t take_number(evaluator *state)
 {
     wls_cursor *cursor = &state->cursor;
     unsigned base = *cursor->at == '0' ? 8 : 10;
     char prefix = wls_lower(wls_peek(cursor, 1));
     unsigned prefixed = base != 8 ? 0 : prefix == 'x' ? 16 : prefix == 'b' ? 2 : 0;
-    if (digit_value(wls_peek(cursor, 2)) < prefixed) {
+    if (wls_digit_value(wls_peek(cursor, 2)) < prefixed) {
         base = prefixed;
         cursor->at += 2;
     }
     uint64_t value = 0;
-    for (unsigned digit; (digit = digit_value(wls_peek(cursor, 0))) < base; cursor->at++)
+    for (unsigned digit; (digit = wls_digit_value(wls_peek(cursor, 0))) < base; cursor->at++)
         if (__builtin_mul_overflow(value, base, &value) ||
             __builtin_add_overflow(value, digit, &value))
             return fail(state);

@@ -137,7 +137,7 @@ static wls_status read_id(wls_statement *statement, const char *prefix, const ch
     wls_text start = {name.data, WLS_MIN(name.size, strlen(prefix))};
     if (!wls_text_is_ignoring_case(start, prefix))
         return wls_read_number(statement, what, 0, most, id);
-    if (!wls_find_constant(name, wls_target_isa(statement->target), id))
+    if (!wls_find_constant(name, statement->isa, id))
         return wls_fail(statement->error, WLS_ERR_NEEDS_LLVM, "`%.*s` is not %s of %s",
                         WLS_SHOW(name), what, statement->target->processor->name);
     statement->cursor = ahead;

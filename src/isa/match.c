@@ -74,7 +74,8 @@ static attempt try_form(const wls_statement *statement, const wls_form *form)
             continue;
         if (!token_fits(token, slot))
             return (attempt){WRONG_OPERAND + index, form, slot, token};
-        token += token->list_size;
+        while (token++->list_goes_on)
+            continue;
         index++;
     }
     return (attempt){.progress = FITS, .form = form};
@@ -100,7 +101,7 @@ static bool any_form_takes(const wls_statement *statement, const wls_modifier *m
     const wls_opcode *opcode = &statement->opcode;
     for (const wls_choice *choice = opcode->choices; choice < opcode->choices_end; choice++) {
         const wls_form *form = &wls_forms[choice->form];
-        if (choice->isas & wls_target_isa(statement->target) && suffix_fits(statement, form) &&
+        if (choice->isas & statement->isa && suffix_fits(statement, form) &&
             modifier_fits(modifier, form))
             return true;
     }
@@ -185,7 +186,7 @@ static wls_status wrong_operand(const wls_statement *statement, attempt best)
 
 wls_status wls_match_form(const wls_statement *statement, const wls_form **form)
 {
-    attempt best = best_attempt(statement, wls_target_isa(statement->target));
+    attempt best = best_attempt(statement, statement->isa);
     *form = best.form;
     switch (best.progress) {
     case FITS:

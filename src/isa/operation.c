@@ -1,15 +1,8 @@
-/* Builds an operation from a statement and the form that it fits.
- *
- * In memory an operation is followed by its operands, then by where each stands in the text. */
+/* Builds an operation from a statement and the form that it fits. */
 #include "isa/statement.h"
 
-typedef struct span {
-    uint16_t start, size;
-} span;
-
 enum {
-    /* A statement's tokens, or those of both halves of a VOPD pair, and every hidden operand. */
-    MOST_OPERANDS = WLS_MOST_TOKENS + 16
+    HIDDEN_OPERAND_FLAGS = WLS_FORM_WRITES_M0 * 2 - 1
 };
 
 typedef enum literal {
@@ -20,17 +13,14 @@ typedef enum literal {
 
 typedef struct draft {
     const wls_target *target;
-    wls_operation *operation; /* has room for MOST_OPERANDS */
-    span spans[MOST_OPERANDS];
+    wls_operation *operation;
+    wls_operand *next; /* where the next operand goes */
     literal literal;
-    unsigned flags; /* WLS_FORM bits that operands and modifiers add */
-    bool has_wait;
-    wls_wait wait;
 } draft;
 
 static size_t size_with(unsigned operand_count)
 {
-    return sizeof(wls_operation) + operand_count * (sizeof(wls_operand) + sizeof(span));
+    return sizeof(wls_operation) + operand_count * sizeof(wls_operand);
 }
 
 wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operation)
@@ -38,26 +28,30 @@ wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operati
     return wls_duplicate(arena, operation, 1, size_with(operation->operand_count));
 }
 
+/* Only reports need this, so the text is read again instead of every operand keeping its place. */
 wls_text wls_operand_text(const wls_operation *operation, const wls_operand *operand)
 {
-    const span *spans = (const span *)&operation->operands[operation->operand_count];
-    span where = spans[operand - operation->operands];
-    return (wls_text){operation->text + where.start, where.size};
-}
-
-static void add_operand(draft *state, wls_operand operand, span where)
-{
-    state->spans[state->operation->operand_count] = where;
-    state->operation->operands[state->operation->operand_count++] = operand;
+    wls_target target = {.processor = wls_processor_at(operation->processor),
+                         .wave_size = operation->wave_size};
+    wls_cursor cursor = {operation->text, operation->text + operation->text_size};
+    size_t index = (size_t)(operand - operation->operands);
+    wls_statement statement;
+    wls_error error;
+    while (!(operand->use & WLS_HIDDEN) &&
+           wls_read_statement(&statement, &target, cursor, &error) == WLS_OK) {
+        if (index < statement.token_count)
+            return wls_token_text(&statement.tokens[index]);
+        index -= statement.token_count;
+        cursor.at = statement.cursor.at + strlen("::");
+    }
+    return (wls_text){operation->text, 0};
 }
 
 static void add_hidden(draft *state, unsigned use, wls_role role, unsigned first, unsigned count)
 {
-    add_operand(state,
-                (wls_operand){.use = (uint16_t)(use | WLS_HIDDEN),
-                              .role = (uint8_t)role,
-                              .registers = {(uint16_t)first, (uint16_t)count}},
-                (span){0, 0});
+    *state->next++ = (wls_operand){.use = (uint16_t)(use | WLS_HIDDEN),
+                                   .role = (uint8_t)role,
+                                   .registers = {(uint16_t)first, (uint16_t)count}};
 }
 
 /* Inline constants need no extra word: -16 to 64, and these, of either sign but for 1/(2 pi). */
@@ -140,53 +134,41 @@ static wls_status settle_constant(const wls_statement *statement, const wls_toke
     return WLS_OK;
 }
 
-static unsigned hidden_read_of(wls_special special)
+static wls_status settle_value(draft *state, const wls_statement *statement, const wls_form *form,
+                               const wls_slot *slot, const wls_token *token, wls_operand *operand)
 {
-    return special == WLS_SPECIAL_VCCZ         ? WLS_FORM_READS_VCC
-           : special == WLS_SPECIAL_EXECZ      ? WLS_FORM_READS_EXEC
-           : special == WLS_SPECIAL_LDS_DIRECT ? WLS_FORM_READS_M0
-                                               : 0;
+    if (slot->takes & WLS_TAKES_NAME)
+        return settle_name(statement, token, operand);
+    if (operand->kind == WLS_OPERAND_SPECIAL)
+        return WLS_OK;
+    if (slot->takes & WLS_TAKES_LITERAL)
+        state->literal = WLS_MAX(state->literal, literal_of(token, slot, form));
+    return settle_constant(statement, token, slot, operand);
 }
 
-static wls_status add_token(draft *state, const wls_statement *statement, const wls_form *form,
-                            const wls_slot *slot, const wls_token *token, unsigned use)
+static inline wls_status add_printed(draft *state, const wls_statement *statement,
+                                     const wls_form *form, uint16_t use)
 {
-    wls_operand operand = token->operand;
-    operand.role = slot->role;
-    operand.use |= (uint16_t)use;
-    if (operand.kind == WLS_OPERAND_REGISTERS) {
-        operand.use |= slot->use;
-        if (operand.use & WLS_WRITE && token->fits == WLS_TAKES_HALF)
-            operand.use |= WLS_PARTIAL;
-    } else if (slot->takes & WLS_TAKES_NAME) {
-        WLS_TRY(settle_name(statement, token, &operand));
-    } else if (operand.kind == WLS_OPERAND_SPECIAL) {
-        state->flags |= hidden_read_of((wls_special)operand.value);
-    } else {
-        WLS_TRY(settle_constant(statement, token, slot, &operand));
-        if (slot->takes & WLS_TAKES_LITERAL)
-            state->literal = WLS_MAX(state->literal, literal_of(token, slot, form));
+    unsigned skipped = wls_omits_operands(statement, form) ? WLS_TAKES_NOTHING : 0;
+    const wls_token *token = statement->tokens, *end = token + statement->token_count;
+    const wls_slot *slot = &wls_slots[form->first_slot];
+    wls_operand *operand = state->next;
+    for (; token < end; token++, operand++) {
+        while (slot->takes & skipped)
+            slot++;
+        *operand = token->operand;
+        operand->role = slot->role;
+        operand->use |= use;
+        if (operand->kind == WLS_OPERAND_REGISTERS)
+            operand->use |=
+                slot->use | (operand->use & (WLS_LOW_HALF | WLS_HIGH_HALF) && slot->use & WLS_WRITE
+                                 ? WLS_PARTIAL
+                                 : 0);
+        else
+            WLS_TRY(settle_value(state, statement, form, slot, token, operand));
+        slot += !token->list_goes_on;
     }
-    add_operand(state, operand,
-                (span){(uint16_t)(token->start - state->operation->text),
-                       (uint16_t)(token->end - token->start)});
-    return WLS_OK;
-}
-
-static wls_status add_printed(draft *state, const wls_statement *statement, const wls_form *form,
-                              unsigned use)
-{
-    bool omits = wls_omits_operands(statement, form);
-    const wls_token *token = statement->tokens;
-    for (unsigned i = 0; i < form->slot_count; i++) {
-        const wls_slot *slot = &wls_slots[form->first_slot + i];
-        if (omits && slot->takes & WLS_TAKES_NOTHING)
-            continue;
-        for (unsigned entry = 0, count = token->list_size; entry < count; entry++) {
-            bool is_ray = form->flags & WLS_FORM_REWRITES_RAY && (entry == 2 || entry == 3);
-            WLS_TRY(add_token(state, statement, form, slot, token++, is_ray ? WLS_WRITE : use));
-        }
-    }
+    state->next = operand;
     return WLS_OK;
 }
 
@@ -200,7 +182,7 @@ static void add_omitted(draft *state, const wls_form *form)
     }
 }
 
-static void add_implicit(draft *state, const wls_form *form, unsigned flags, unsigned use)
+static inline void add_implicit(draft *state, const wls_form *form, unsigned flags)
 {
     const wls_operation *operation = state->operation;
     unsigned mask_count = state->target->wave_size / 32u;
@@ -208,11 +190,13 @@ static void add_implicit(draft *state, const wls_form *form, unsigned flags, uns
         flags & WLS_FORM_EXEC_AS_RESULT ? wls_slots[form->first_slot].widths : mask_count;
     if (flags & WLS_FORM_READS_VCC) {
         bool is_mask = form->flags & WLS_FORM_READS_VCC && wls_has(operation, WLS_IS_VALU);
-        add_hidden(state, use | WLS_READ, is_mask ? WLS_ROLE_MASK : WLS_ROLE_OTHER, WLS_VCC_LO,
+        add_hidden(state, WLS_READ, is_mask ? WLS_ROLE_MASK : WLS_ROLE_OTHER, WLS_VCC_LO,
                    mask_count);
     }
     if (flags & WLS_FORM_READS_EXEC)
         add_hidden(state, WLS_READ, WLS_ROLE_OTHER, WLS_EXEC_LO, exec_count);
+    if (!(flags & HIDDEN_OPERAND_FLAGS & ~(unsigned)(WLS_FORM_READS_VCC | WLS_FORM_READS_EXEC)))
+        return;
     if (flags & WLS_FORM_READS_SCC)
         add_hidden(state, WLS_READ, WLS_ROLE_OTHER, WLS_SCC, 1);
     if (flags & WLS_FORM_READS_M0)
@@ -221,7 +205,7 @@ static void add_implicit(draft *state, const wls_form *form, unsigned flags, uns
         add_hidden(state, WLS_READ, WLS_ROLE_OTHER, WLS_FLAT_SCRATCH_LO, 2);
     if (flags & WLS_FORM_WRITES_EXEC) {
         bool is_result =
-            wls_has(operation, WLS_IS_COMPARE) && !wls_find_operand(operation, WLS_ROLE_DST);
+            wls_has(operation, WLS_IS_COMPARE) && wls_slots[form->first_slot].role != WLS_ROLE_DST;
         add_hidden(state, WLS_WRITE, is_result ? WLS_ROLE_DST : WLS_ROLE_OTHER, WLS_EXEC_LO,
                    exec_count);
     }
@@ -290,22 +274,23 @@ static wls_wait explicit_wait(const wls_target *target, const wls_operation *ope
     return wait;
 }
 
-static void find_wait(draft *state, const wls_statement *statement, const wls_form *form)
+static bool find_wait(const wls_statement *statement, const wls_form *form,
+                      const wls_operation *operation, wls_wait *wait)
 {
-    const wls_target *target = state->target;
-    state->has_wait = true;
-    state->wait = (wls_wait){0};
+    const wls_target *target = statement->target;
+    *wait = (wls_wait){0};
     if (form->traits & WLS_IS_WAIT) {
-        state->wait = explicit_wait(target, state->operation);
+        *wait = explicit_wait(target, operation);
     } else if (form->encoding == WLS_LDSDIR) {
-        wls_wait_add_field(target, &state->wait, WLS_CNT_VA_VDST, statement->wait_va_vdst);
+        wls_wait_add_field(target, wait, WLS_CNT_VA_VDST, statement->wait_va_vdst);
         if (wls_target_in(target, WLS_GFX12) && statement->wait_vm_vsrc == 0)
-            wls_wait_require(&state->wait, WLS_CNT_VM_VSRC, 0);
+            wls_wait_require(wait, WLS_CNT_VM_VSRC, 0);
     } else if (form->encoding == WLS_VINTERP && wls_modifier_groups(form) & WLS_GROUP_INTERP) {
-        wls_wait_add_field(target, &state->wait, WLS_CNT_EXP, statement->wait_exp);
+        wls_wait_add_field(target, wait, WLS_CNT_EXP, statement->wait_exp);
     } else {
-        state->has_wait = false;
+        return false;
     }
+    return true;
 }
 
 static unsigned count_sources(const wls_operation *operation)
@@ -317,56 +302,71 @@ static unsigned count_sources(const wls_operation *operation)
     return count;
 }
 
-static void apply_modifiers(draft *state, const wls_statement *statement)
+static void apply_valu_modifiers(wls_operation *operation, const wls_statement *statement)
 {
-    wls_operation *operation = state->operation;
     wls_operand *result = &operation->operands[0];
-    if (statement->with & WLS_WITH_GDS) {
-        operation->traits |= WLS_IS_GDS;
-        state->flags |= WLS_FORM_READS_M0;
-    }
     if (wls_has(operation, WLS_IS_PACKED) && !statement->has_op_sel_hi)
         operation->op_sel_hi = (uint8_t)((1u << count_sources(operation)) - 1);
     /* The entries of op_sel after those of the sources choose a part of the result. */
-    if (operation->encoding == WLS_VOP3 && operation->operand_count > 0 &&
-        (result->use & WLS_HIGH_HALF ||
+    if (operation->encoding == WLS_VOP3 &&
+        ((result->use & WLS_HIGH_HALF && result->use & WLS_WRITE) ||
          (operation->op_sel && operation->op_sel >> count_sources(operation))))
         operation->modifiers |= WLS_MOD_DST_OP_SEL;
     if ((operation->modifiers & WLS_MOD_DST_OP_SEL ||
          (operation->modifiers & WLS_MOD_DST_SEL && !statement->pads_result)) &&
         result->use & WLS_WRITE)
         result->use |= WLS_PARTIAL;
-    if (statement->token_count > statement->operand_count) {
-        operation->traits |= WLS_IS_NSA;
-        /* Before gfx12, each further word holds four more addresses. */
-        if (!wls_target_in(state->target, WLS_GFX12))
-            operation->size +=
-                (uint8_t)((statement->token_count - statement->operand_count + 3) & ~3);
+}
+
+static void apply_address_list(wls_operation *operation, const wls_statement *statement,
+                               const wls_form *form)
+{
+    unsigned further = statement->token_count - statement->operand_count;
+    operation->traits |= WLS_IS_NSA;
+    /* Before gfx12, each further word holds four more addresses. */
+    if (!wls_target_in(statement->target, WLS_GFX12))
+        operation->size += (uint8_t)((further + 3) & ~3u);
+    if (form->flags & WLS_FORM_REWRITES_RAY && further >= 3) {
+        operation->operands[3].use |= WLS_WRITE;
+        operation->operands[4].use |= WLS_WRITE;
     }
 }
 
-/* Reads and adds the half of a VOPD pair that follows `first`, whose hidden operands come after. */
-static wls_status add_second_half(draft *state, const wls_statement *first, const wls_form **form)
+/* One instruction, or one half of a VOPD pair. */
+typedef struct half {
+    wls_statement statement;
+    const wls_form *form;
+} half;
+
+static wls_status read_half(half *part, const wls_target *target, wls_cursor cursor,
+                            wls_error *error)
 {
-    wls_statement second;
+    WLS_TRY(wls_read_statement(&part->statement, target, cursor, error));
+    return wls_match_form(&part->statement, &part->form);
+}
+
+static wls_status read_second_half(const wls_statement *first, half *second)
+{
     wls_cursor cursor = first->cursor;
     if (wls_peek(&cursor, 0) != ':' || wls_peek(&cursor, 1) != ':')
         return wls_fail(first->error, WLS_ERR_MALFORMED,
                         "`%.*s` must be paired with another v_dual instruction by `::`",
                         WLS_SHOW(first->name));
-    cursor.at += 2;
-    WLS_TRY(wls_read_statement(&second, state->target, cursor, first->error));
-    WLS_TRY(wls_match_form(&second, form));
-    if (second.cursor.at < second.cursor.end)
-        return wls_expected(&second, "an operand");
-    if ((*form)->encoding != WLS_VOPD)
+    cursor.at += strlen("::");
+    WLS_TRY(read_half(second, first->target, cursor, first->error));
+    if (second->form->encoding != WLS_VOPD)
         return wls_fail(first->error, WLS_ERR_MALFORMED, "`%.*s` cannot be half of a pair",
-                        WLS_SHOW(second.name));
-    WLS_TRY(add_printed(state, &second, *form, WLS_SECOND));
+                        WLS_SHOW(second->statement.name));
+    return WLS_OK;
+}
+
+static wls_status add_second_half(draft *state, const half *second)
+{
+    WLS_TRY(add_printed(state, &second->statement, second->form, WLS_SECOND));
     wls_operation *operation = state->operation;
-    operation->second_mnemonic = (uint16_t)second.opcode.mnemonic;
-    operation->traits |= (*form)->traits;
-    operation->size = WLS_MAX(operation->size, (*form)->size);
+    operation->second_mnemonic = (uint16_t)second->statement.opcode.mnemonic;
+    operation->traits |= second->form->traits;
+    operation->size = WLS_MAX(operation->size, second->form->size);
     /* The halves share one literal. gfx1250 has a longer encoding too, chosen by register banks. */
     if (wls_target_in(state->target, WLS_GFX1250))
         state->literal = MAY_HAVE_LITERAL;
@@ -375,42 +375,71 @@ static wls_status add_second_half(draft *state, const wls_statement *first, cons
     return WLS_OK;
 }
 
-static wls_status build(draft *state, wls_statement *statement, const wls_form *form)
+/* An upper bound, which is exact for all but a few rare forms. */
+static unsigned room_for(const half *part, unsigned flags)
 {
-    wls_operation *operation = state->operation;
-    const wls_form *second = NULL;
-    WLS_TRY(add_printed(state, statement, form, 0));
-    if (form->encoding == WLS_VOPD)
-        WLS_TRY(add_second_half(state, statement, &second));
-    else if (statement->cursor.at < statement->cursor.end)
-        return wls_expected(statement, "an operand");
-    if (statement->modifier_count > 0 || form->traits & (WLS_IS_PACKED | WLS_IS_VMEM) ||
-        (operation->operand_count > 0 && operation->operands[0].use & WLS_HIGH_HALF))
-        apply_modifiers(state, statement);
-    if (wls_omits_operands(statement, form))
-        add_omitted(state, form);
-    add_implicit(state, form, form->flags | state->flags, 0);
-    if (second)
-        add_implicit(state, second, second->flags & WLS_FORM_READS_VCC, WLS_SECOND);
-    find_wait(state, statement, form);
-    if (state->literal != NO_LITERAL)
-        operation->size = state->literal == HAS_LITERAL ? (uint8_t)(operation->size + 4) : 0;
-    return WLS_OK;
+    unsigned count = WLS_MAX(part->statement.token_count, part->form->slot_count);
+    for (flags &= HIDDEN_OPERAND_FLAGS; flags != 0; flags &= flags - 1)
+        count++;
+    return count;
 }
 
-static const wls_operation *keep(wls_arena *arena, const draft *state)
+static void start_operation(wls_operation *operation, wls_text text, const wls_statement *statement,
+                            const wls_form *form)
 {
-    unsigned count = state->operation->operand_count;
-    wls_operation *kept = wls_allocate_raw(arena, 1, size_with(count));
-    span *spans = (span *)&kept->operands[count];
-    *kept = *state->operation;
-    for (unsigned i = 0; i < count; i++) {
-        kept->operands[i] = state->operation->operands[i];
-        spans[i] = state->spans[i];
-    }
-    if (state->has_wait)
-        kept->wait = WLS_COPY(arena, wls_wait, &state->wait, 1);
-    return kept;
+    *operation = (wls_operation){
+        .traits = form->traits | (statement->with & WLS_WITH_GDS ? WLS_IS_GDS : 0),
+        .text = text.data,
+        .text_size = (uint16_t)text.size,
+        .mnemonic = (uint16_t)statement->opcode.mnemonic,
+        .modifiers = statement->modifier_bits,
+        .offset = statement->offset,
+        .offset1 = statement->offset1,
+        .op_sel = statement->op_sel,
+        .op_sel_hi = statement->op_sel_hi,
+        .format_a = statement->format_a,
+        .format_b = statement->format_b,
+        .encoding = form->encoding,
+        .size = form->size,
+        .access_bytes = form->access_bytes,
+        .processor = (uint8_t)(statement->target->processor - wls_processor_at(0)),
+        .wave_size = statement->target->wave_size,
+    };
+}
+
+static wls_status build(wls_arena *arena, wls_text text, const half *first, const half *second,
+                        const wls_operation **result)
+{
+    const wls_statement *statement = &first->statement;
+    const wls_form *form = first->form;
+    unsigned flags = form->flags | statement->hidden_reads;
+    flags |= statement->with & WLS_WITH_GDS ? WLS_FORM_READS_M0 : 0;
+    unsigned second_flags = second ? second->form->flags & WLS_FORM_READS_VCC : 0;
+    unsigned room = room_for(first, flags) + (second ? room_for(second, second_flags) : 0);
+    wls_operation *operation = wls_allocate_raw(arena, 1, size_with(room));
+    start_operation(operation, text, statement, form);
+    draft state = {
+        .target = statement->target, .operation = operation, .next = operation->operands};
+    WLS_TRY(add_printed(&state, statement, form, 0));
+    if (second)
+        WLS_TRY(add_second_half(&state, second));
+    if (wls_omits_operands(statement, form))
+        add_omitted(&state, form);
+    add_implicit(&state, form, flags);
+    if (second_flags)
+        add_hidden(&state, WLS_READ | WLS_SECOND, WLS_ROLE_MASK, WLS_VCC_LO, 1);
+    operation->operand_count = (uint8_t)(state.next - operation->operands);
+    if (form->traits & WLS_IS_VALU && statement->token_count > 0)
+        apply_valu_modifiers(operation, statement);
+    if (statement->token_count > statement->operand_count)
+        apply_address_list(operation, statement, form);
+    if (state.literal != NO_LITERAL)
+        operation->size = state.literal == HAS_LITERAL ? (uint8_t)(operation->size + 4) : 0;
+    wls_wait wait;
+    if (find_wait(statement, form, operation, &wait))
+        operation->wait = WLS_COPY(arena, wls_wait, &wait, 1);
+    *result = operation;
+    return WLS_OK;
 }
 
 wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_text text,
@@ -419,37 +448,13 @@ wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_t
     if (text.size > UINT16_MAX)
         return wls_fail(error, WLS_ERR_MALFORMED, "an instruction is longer than %d bytes",
                         UINT16_MAX);
-    wls_statement statement;
-    const wls_form *form;
-    WLS_TRY(wls_read_statement(&statement, target, (wls_cursor){text.data, text.data + text.size},
-                               error));
-    WLS_TRY(wls_match_form(&statement, &form));
-    union {
-        wls_operation operation;
-        char room[sizeof(wls_operation) + MOST_OPERANDS * sizeof(wls_operand)];
-    } buffer;
-    buffer.operation = (wls_operation){
-        .traits = form->traits,
-        .text = text.data,
-        .text_size = (uint16_t)text.size,
-        .mnemonic = (uint16_t)statement.opcode.mnemonic,
-        .modifiers = statement.modifier_bits,
-        .offset = statement.offset,
-        .offset1 = statement.offset1,
-        .op_sel = statement.op_sel,
-        .op_sel_hi = statement.op_sel_hi,
-        .format_a = statement.format_a,
-        .format_b = statement.format_b,
-        .encoding = form->encoding,
-        .size = form->size,
-        .access_bytes = form->access_bytes,
-    };
-    draft state;
-    state.target = target;
-    state.operation = &buffer.operation;
-    state.literal = NO_LITERAL;
-    state.flags = 0;
-    WLS_TRY(build(&state, &statement, form));
-    *operation = keep(arena, &state);
-    return WLS_OK;
+    half first, second;
+    WLS_TRY(read_half(&first, target, (wls_cursor){text.data, text.data + text.size}, error));
+    bool is_pair = first.form->encoding == WLS_VOPD;
+    if (is_pair)
+        WLS_TRY(read_second_half(&first.statement, &second));
+    wls_statement *last = is_pair ? &second.statement : &first.statement;
+    if (last->cursor.at < last->cursor.end)
+        return wls_expected(last, "an operand");
+    return build(arena, text, &first, is_pair ? &second : NULL, operation);
 }

@@ -194,7 +194,8 @@ typedef struct wls_operation {
     uint8_t size;         /* in bytes where the text settles it, else 0 */
     uint8_t access_bytes; /* that each lane moves at each address of a load or store, else 0 */
     uint8_t operand_count;
-    wls_operand operands[]; /* printed ones in order, then hidden ones */
+    uint8_t processor, wave_size; /* what it was parsed for; an index for wls_processor_at() */
+    wls_operand operands[];       /* printed ones in order, then hidden ones */
 } wls_operation;
 
 static inline bool wls_has(const wls_operation *operation, wls_traits any)
@@ -236,7 +237,7 @@ static inline const wls_operand *wls_find_use(const wls_operation *operation, un
 wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_text text,
                                const wls_operation **operation, wls_error *error);
 
-/* A copy that may be changed. Make copies no other way: more follows the operands. */
+/* A copy that may be changed. */
 wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operation);
 
 /* Where a printed operand stands within the operation's text; empty for a hidden one. */

@@ -5,7 +5,6 @@
 enum {
     HAS_AGPRS = WLS_GFX908 | WLS_GFX90A | WLS_GFX942 | WLS_GFX950,
     FROM_GFX9 = WLS_GFX9 | WLS_RDNA,
-    WIDEST = 32,
 };
 
 typedef struct named_register {
@@ -60,9 +59,30 @@ static const named_register named_registers[] = {
     VALUE("flat_scratch_base_hi", WLS_GFX1250, WLS_SPECIAL_SCRATCH_BASE_HI),
 };
 
-typedef struct register_file {
-    uint16_t first, size, fits;
-} register_file;
+const wls_register_file *wls_register_files(const wls_target *target)
+{
+#define FILES(sgprs, agprs, ttmps)                                                                 \
+    {                                                                                              \
+        {WLS_VGPR0, 256, WLS_TAKES_VGPR}, {WLS_SGPR0, sgprs, WLS_TAKES_SGPR},                      \
+            {WLS_AGPR0, agprs, WLS_TAKES_AGPR},                                                    \
+        {                                                                                          \
+            WLS_TTMP0, ttmps, WLS_TAKES_SGPR                                                       \
+        }                                                                                          \
+    }
+    static const struct {
+        wls_families families;
+        wls_register_file files[WLS_FILE_COUNT];
+    } rows[] = {
+        {WLS_RDNA, FILES(106, 0, 16)},
+        {HAS_AGPRS, FILES(102, 256, 16)},
+        {WLS_GFX9, FILES(102, 0, 16)},
+        {WLS_ALL_FAMILIES, FILES(102, 0, 12)},
+    };
+    size_t i = 0;
+    while (!wls_target_in(target, rows[i].families))
+        i++;
+    return rows[i].files;
+}
 
 static wls_status no_such_register(const wls_statement *statement, const char *start)
 {
@@ -71,12 +91,12 @@ static wls_status no_such_register(const wls_statement *statement, const char *s
                     statement->target->processor->name, WLS_SHOW(name));
 }
 
-static void set_registers(wls_token *token, unsigned first, unsigned count, uint16_t fits)
+static uint16_t hidden_read_of(wls_special special)
 {
-    token->operand.kind = WLS_OPERAND_REGISTERS;
-    token->operand.registers = (wls_registers){(uint16_t)first, (uint16_t)count};
-    token->widths = 1u << (count - 1);
-    token->fits = fits;
+    return special == WLS_SPECIAL_VCCZ         ? WLS_FORM_READS_VCC
+           : special == WLS_SPECIAL_EXECZ      ? WLS_FORM_READS_EXEC
+           : special == WLS_SPECIAL_LDS_DIRECT ? WLS_FORM_READS_M0
+                                               : 0;
 }
 
 static wls_status read_named(wls_statement *statement, wls_token *token, bool *found)
@@ -102,7 +122,9 @@ static wls_status read_named(wls_statement *statement, wls_token *token, bool *f
         token->fits = row->fits;
         token->operand = (wls_operand){.kind = WLS_OPERAND_SPECIAL, .value = row->number};
         if (row->count > 0)
-            set_registers(token, row->number, row->count, row->fits);
+            wls_set_registers(token, row->number, row->count, row->fits);
+        else
+            statement->hidden_reads |= hidden_read_of((wls_special)row->number);
         if (is_value)
             token->widths = UINT32_MAX;
         return WLS_OK;
@@ -110,28 +132,21 @@ static wls_status read_named(wls_statement *statement, wls_token *token, bool *f
     return *found ? no_such_register(statement, word.data) : WLS_OK;
 }
 
-/* Takes the letters before a register's number. The size is 0 where the target has none. */
-static bool take_file(const wls_target *target, wls_cursor *cursor, register_file *file)
+/* Takes the letters before a register's number, and gives their file; else NULL. */
+static const wls_register_file *take_file(const wls_statement *statement, wls_cursor *cursor)
 {
     wls_text letters = {cursor->at, 1};
     while (wls_is_letter(wls_peek(cursor, (ptrdiff_t)letters.size)) && letters.size < 5)
         letters.size++;
-    char only = letters.size == 1 ? wls_lower(letters.data[0]) : '\0';
-    if (only == 'v')
-        *file = (register_file){WLS_VGPR0, 256, WLS_TAKES_VGPR};
-    else if (only == 's')
-        *file =
-            (register_file){WLS_SGPR0, wls_target_in(target, WLS_GCN) ? 102 : 106, WLS_TAKES_SGPR};
-    else if (only == 'a' || (letters.size == 3 && wls_text_is_ignoring_case(letters, "acc")))
-        *file =
-            (register_file){WLS_AGPR0, wls_target_in(target, HAS_AGPRS) ? 256 : 0, WLS_TAKES_AGPR};
-    else if (letters.size == 4 && wls_text_is_ignoring_case(letters, "ttmp"))
-        *file =
-            (register_file){WLS_TTMP0, wls_target_in(target, FROM_GFX9) ? 16 : 12, WLS_TAKES_SGPR};
-    else
-        return false;
     cursor->at += letters.size;
-    return true;
+    char first = wls_lower(letters.data[0]);
+    if (letters.size == 1 && (first == 'v' || first == 's'))
+        return &statement->files[first == 'v' ? WLS_VGPRS : WLS_SGPRS];
+    if (first == 'a' && (letters.size == 1 || wls_text_is_ignoring_case(letters, "acc")))
+        return &statement->files[WLS_AGPRS];
+    if (first == 't' && wls_text_is_ignoring_case(letters, "ttmp"))
+        return &statement->files[WLS_TTMPS];
+    return NULL;
 }
 
 /* Stops growing at a value that is out of every range. */
@@ -143,25 +158,12 @@ static int64_t take_digits(wls_cursor *cursor)
     return value;
 }
 
-static wls_status read_index(wls_statement *statement, int64_t *index)
-{
-    wls_cursor ahead = statement->cursor;
-    *index = take_digits(&ahead);
-    ptrdiff_t size = ahead.at - statement->cursor.at;
-    char next = wls_peek(&ahead, 0);
-    bool is_decimal = size == 1 || (size > 1 && *statement->cursor.at != '0');
-    if (!is_decimal || (next != ':' && next != ']'))
-        return wls_read_number(statement, "a register number", 0, INT32_MAX, index);
-    statement->cursor = ahead;
-    return WLS_OK;
-}
-
 static wls_status read_range(wls_statement *statement, int64_t *first, int64_t *last)
 {
-    WLS_TRY(read_index(statement, first));
+    WLS_TRY(wls_read_number(statement, "a register number", 0, INT32_MAX, first));
     *last = *first;
     if (wls_take(&statement->cursor, ':'))
-        WLS_TRY(read_index(statement, last));
+        WLS_TRY(wls_read_number(statement, "a register number", 0, INT32_MAX, last));
     if (wls_peek(&statement->cursor, 0) != ']')
         return wls_expected(statement, "`]`");
     statement->cursor.at++;
@@ -177,17 +179,18 @@ static uint16_t take_half(wls_cursor *cursor)
     return half == 'l' ? WLS_LOW_HALF : WLS_HIGH_HALF;
 }
 
-static wls_status check_range(const wls_statement *statement, const char *start, register_file file,
-                              int64_t first, int64_t last)
+static wls_status check_range(const wls_statement *statement, const char *start,
+                              const wls_register_file *file, int64_t first, int64_t last)
 {
     /* On gfx1250 a tuple may run on into the next 256 VGPRs. */
-    bool may_cross = file.first == WLS_VGPR0 && wls_target_in(statement->target, WLS_GFX1250);
-    if (last < first || last - first >= WIDEST || (may_cross ? first : last) >= file.size)
+    bool may_cross = file->first == WLS_VGPR0 && wls_target_in(statement->target, WLS_GFX1250);
+    if (last < first || last - first >= WLS_WIDEST_TUPLE ||
+        (may_cross ? first : last) >= file->size)
         return no_such_register(statement, start);
-    int alignment = file.fits != WLS_TAKES_SGPR || last == first ? 1 : last == first + 1 ? 2 : 4;
+    unsigned alignment = wls_tuple_alignment(file, (unsigned)(last - first + 1));
     if (first & (alignment - 1))
         return wls_fail(statement->error, WLS_ERR_MALFORMED,
-                        "`%.*s` must start at a multiple of %d",
+                        "`%.*s` must start at a multiple of %u",
                         (int)(statement->cursor.at - start), start, alignment);
     return WLS_OK;
 }
@@ -196,11 +199,11 @@ static wls_status read_one(wls_statement *statement, wls_token *token, bool *fou
 {
     wls_cursor ahead = statement->cursor;
     const char *start = ahead.at;
-    register_file file;
     *found = false;
     if (!wls_is_letter(wls_peek(&ahead, 0)))
         return WLS_OK;
-    if (!take_file(statement->target, &ahead, &file))
+    const wls_register_file *file = take_file(statement, &ahead);
+    if (!file)
         return read_named(statement, token, found);
     int64_t first, last;
     uint16_t half;
@@ -210,7 +213,7 @@ static wls_status read_one(wls_statement *statement, wls_token *token, bool *fou
         /* `a16` is also an image modifier, and `s1_end` a symbol. */
         if (wls_is_word_character(wls_peek(&ahead, 0)) ||
             (statement->any_form->encoding == WLS_IMAGE && statement->operand_count > 0 &&
-             file.first == WLS_AGPR0))
+             file->first == WLS_AGPR0))
             return WLS_OK;
         *found = true;
         statement->cursor = ahead;
@@ -222,11 +225,11 @@ static wls_status read_one(wls_statement *statement, wls_token *token, bool *fou
     } else {
         return read_named(statement, token, found);
     }
-    if (half && (file.first != WLS_VGPR0 || first != last))
+    if (half && (file->first != WLS_VGPR0 || first != last))
         return no_such_register(statement, start);
     WLS_TRY(check_range(statement, start, file, first, last));
-    set_registers(token, file.first + (unsigned)first, (unsigned)(last - first + 1),
-                  half ? WLS_TAKES_HALF : file.fits);
+    wls_set_registers(token, file->first + (unsigned)first, (unsigned)(last - first + 1),
+                      half ? WLS_TAKES_HALF : file->fits);
     token->operand.use = half;
     return WLS_OK;
 }
@@ -242,16 +245,16 @@ static wls_status read_tuple(wls_statement *statement, wls_token *token)
         WLS_TRY(read_one(statement, &entry, &is_register));
         wls_registers registers = entry.operand.registers;
         if (count == 0)
-            set_registers(token, registers.first, 1, entry.fits);
+            wls_set_registers(token, registers.first, 1, entry.fits);
         if (!is_register || entry.operand.kind != WLS_OPERAND_REGISTERS || entry.operand.use ||
             registers.count != 1 || registers.first != token->operand.registers.first + count ||
-            !(entry.fits & token->fits) || count == WIDEST) {
+            !(entry.fits & token->fits) || count == WLS_WIDEST_TUPLE) {
             statement->cursor = before;
             return wls_expected(statement, count ? "the next register of the list" : "a register");
         }
         count++;
     } while (wls_take(&statement->cursor, ','));
-    set_registers(token, token->operand.registers.first, count, token->fits);
+    wls_set_registers(token, token->operand.registers.first, count, token->fits);
     return wls_take(&statement->cursor, ']') ? WLS_OK : wls_expected(statement, "`]`");
 }
 

@@ -23,9 +23,35 @@ wls_status wls_expected(wls_statement *statement, const char *what)
                     WLS_SHOW(rest));
 }
 
+/* Nearly every expression is a short number that stands alone, and needs no evaluator. */
+static inline bool take_plain_number(wls_cursor *cursor, int64_t *value)
+{
+    wls_cursor ahead = *cursor;
+    bool is_negative = wls_peek(&ahead, 0) == '-';
+    ahead.at += is_negative;
+    bool is_hex = wls_peek(&ahead, 0) == '0' && wls_peek(&ahead, 1) == 'x';
+    ahead.at += is_hex ? 2 : 0;
+    const char *digits = ahead.at;
+    uint64_t number = 0;
+    for (unsigned base = is_hex ? 16 : 10, digit;
+         (digit = wls_digit_value(wls_peek(&ahead, 0))) < base; ahead.at++)
+        number = number * base + digit;
+    ptrdiff_t size = ahead.at - digits;
+    char next = wls_peek(&ahead, 0);
+    bool ends = next == ',' || next == ')' || next == ']' || next == ':' || ahead.at == ahead.end ||
+                (next == ' ' && wls_is_letter(wls_peek(&ahead, 1)));
+    if (!ends || size == 0 || size > 12 || (!is_hex && size > 1 && *digits == '0'))
+        return false;
+    *value = is_negative ? -(int64_t)number : (int64_t)number;
+    *cursor = ahead;
+    return true;
+}
+
 /* Leaves the cursor where it was if there is no expression. */
 static wls_evaluation take_expression(wls_cursor *cursor, int64_t *value)
 {
+    if (take_plain_number(cursor, value))
+        return WLS_EXPRESSION_KNOWN;
     wls_text rest = wls_text_between(cursor->at, cursor->end);
     wls_evaluation evaluation = wls_take_expression(&rest, NULL, value);
     if (evaluation != WLS_EXPRESSION_INVALID)
@@ -52,7 +78,7 @@ wls_status wls_read_number(wls_statement *statement, const char *what, int64_t l
     return WLS_OK;
 }
 
-static bool take_suffix(wls_text *name, const char *suffix)
+static inline bool take_suffix(wls_text *name, const char *suffix)
 {
     size_t size = strlen(suffix);
     if (name->size <= size || memcmp(name->data + name->size - size, suffix, size) != 0)
@@ -72,7 +98,7 @@ static wls_status unknown_mnemonic(const wls_statement *statement, wls_text name
             return wls_fail(statement->error, WLS_ERR_UNSUPPORTED,
                             "%s has no instruction `%.*s`; it exists on other targets, such as %s",
                             here, WLS_SHOW(typed), other->name);
-    const char *nearest = wls_nearest_mnemonic(name, wls_target_isa(statement->target));
+    const char *nearest = wls_nearest_mnemonic(name, statement->isa);
     if (nearest)
         return wls_fail(statement->error, WLS_ERR_UNSUPPORTED,
                         "unknown instruction `%.*s`; did you mean `%s`?", WLS_SHOW(typed), nearest);
@@ -80,26 +106,43 @@ static wls_status unknown_mnemonic(const wls_statement *statement, wls_text name
                     WLS_SHOW(typed));
 }
 
+static inline bool find_mnemonic(wls_statement *statement, wls_text *name)
+{
+    statement->with = take_suffix(name, "_dpp")    ? WLS_WITH_DPP
+                      : take_suffix(name, "_sdwa") ? WLS_WITH_SDWA
+                                                   : 0;
+    statement->is_e64 = take_suffix(name, "_e64");
+    statement->is_e32 = !statement->is_e64 && take_suffix(name, "_e32");
+    return wls_find_opcode(*name, statement->isa, &statement->opcode);
+}
+
+/* Compilers print a mnemonic in lower case with a space after it, so that is tried first. */
 static wls_status read_mnemonic(wls_statement *statement)
 {
-    wls_skip_blanks(&statement->cursor);
-    statement->name = wls_take_word(&statement->cursor);
+    wls_cursor *cursor = &statement->cursor;
+    wls_skip_blanks(cursor);
+    const char *space = memchr(cursor->at, ' ', (size_t)(cursor->end - cursor->at));
+    wls_text name = statement->name = wls_text_between(cursor->at, space ? space : cursor->end);
+    if (find_mnemonic(statement, &name)) {
+        cursor->at += statement->name.size;
+        return WLS_OK;
+    }
+    statement->name = wls_take_word(cursor);
     if (statement->name.size == 0)
         return wls_expected(statement, "an instruction");
     char lower[LONGEST_WORD];
-    wls_text name = {lower, WLS_MIN(statement->name.size, sizeof lower)};
+    name = (wls_text){lower, WLS_MIN(statement->name.size, sizeof lower)};
     for (size_t i = 0; i < name.size; i++)
         lower[i] = wls_lower(statement->name.data[i]);
-    if (take_suffix(&name, "_dpp"))
-        statement->with = WLS_WITH_DPP;
-    else if (take_suffix(&name, "_sdwa"))
-        statement->with = WLS_WITH_SDWA;
-    statement->is_e64 = take_suffix(&name, "_e64");
-    statement->is_e32 = !statement->is_e64 && take_suffix(&name, "_e32");
-    if (!wls_find_opcode(name, wls_target_isa(statement->target), &statement->opcode))
-        return unknown_mnemonic(statement, name);
-    statement->any_form = &wls_forms[statement->opcode.choices->form];
-    return WLS_OK;
+    return find_mnemonic(statement, &name) ? WLS_OK : unknown_mnemonic(statement, name);
+}
+
+static inline void set_integer(wls_token *token)
+{
+    token->operand.kind = WLS_OPERAND_CONSTANT;
+    token->operand.value = (int32_t)token->integer;
+    token->fits = WLS_TAKES_CONSTANT;
+    token->syntax = WLS_INTEGER;
 }
 
 static bool is_at_float(wls_cursor cursor)
@@ -131,6 +174,7 @@ static wls_status read_float(wls_statement *statement, wls_token *token)
         return wls_expected(statement, "a number");
     cursor->at += end - digits;
     value = is_negative ? -value : value;
+    set_integer(token);
     memcpy(&token->operand.value, &value, sizeof value);
     token->syntax = WLS_FLOAT;
     return WLS_OK;
@@ -141,8 +185,6 @@ static wls_status read_constant(wls_statement *statement, wls_token *token, bool
 {
     wls_cursor *cursor = &statement->cursor;
     const char *start = cursor->at;
-    token->operand.kind = WLS_OPERAND_CONSTANT;
-    token->fits = WLS_TAKES_CONSTANT;
     if (is_at_float(*cursor))
         return read_float(statement, token);
     const char *bar = is_in_bars ? memchr(start, '|', (size_t)(cursor->end - start)) : NULL;
@@ -151,8 +193,7 @@ static wls_status read_constant(wls_statement *statement, wls_token *token, bool
     if (evaluation == WLS_EXPRESSION_INVALID)
         return wls_expected(statement, "an operand");
     cursor->at = inside.at;
-    token->operand.value = (int32_t)token->integer;
-    token->syntax = WLS_INTEGER;
+    set_integer(token);
     if (evaluation == WLS_EXPRESSION_SYMBOLIC) {
         token->operand.kind = WLS_OPERAND_SYMBOL;
         token->fits |= WLS_TAKES_NAME;
@@ -229,7 +270,7 @@ static wls_status start_token(wls_statement *statement, wls_token **token)
         return wls_fail(statement->error, WLS_ERR_MALFORMED, "too many operands for `%.*s`",
                         WLS_SHOW(statement->name));
     *token = &statement->tokens[statement->token_count];
-    **token = (wls_token){.start = statement->cursor.at, .widths = UINT32_MAX, .list_size = 1};
+    **token = (wls_token){.start = statement->cursor.at, .widths = UINT32_MAX};
     return WLS_OK;
 }
 
@@ -254,15 +295,15 @@ static wls_status read_address_list(wls_statement *statement)
             statement->cursor.at = token->start;
             return wls_expected(statement, "a VGPR");
         }
+        token->list_goes_on = true;
         finish_token(statement, token);
     } while (wls_take(&statement->cursor, ','));
-    statement->tokens[first].list_size = (uint8_t)(statement->token_count - first);
+    statement->tokens[statement->token_count - 1].list_goes_on = false;
     statement->tokens[first].fits = WLS_TAKES_LIST;
     statement->operand_count++;
     return wls_take(&statement->cursor, ']') ? WLS_OK : wls_expected(statement, "`]`");
 }
 
-/* A label may look like a register. */
 static bool is_at_target(const wls_statement *statement)
 {
     const wls_form *form = statement->any_form;
@@ -288,17 +329,85 @@ static wls_status read_item(wls_statement *statement)
     }
     if (!found && statement->any_form->traits & WLS_IS_SALU) {
         WLS_TRY(wls_read_immediate(statement, &token->integer, &found));
-        if (found) {
-            token->operand =
-                (wls_operand){.kind = WLS_OPERAND_CONSTANT, .value = (int32_t)token->integer};
-            token->fits = WLS_TAKES_CONSTANT;
-        }
+        if (found)
+            set_integer(token);
     }
     if (!found)
         WLS_TRY(read_wrapped(statement, token));
     finish_token(statement, token);
     statement->operand_count++;
     return WLS_OK;
+}
+
+/* Up to three digits, or else a number that is out of every range. */
+static inline unsigned take_index(wls_cursor *cursor)
+{
+    unsigned index = (unsigned)(wls_peek(cursor, 0) - '0');
+    if (index > 9)
+        return UINT16_MAX;
+    cursor->at++;
+    /* Between brackets a leading zero would mean octal. */
+    for (; index - 1 < 99 && wls_is_digit(wls_peek(cursor, 0)); cursor->at++)
+        index = index * 10 + (unsigned)(*cursor->at - '0');
+    return index;
+}
+
+/* v4, s[2:3], a[0:15] */
+static inline bool take_plain_registers(wls_cursor *cursor, const wls_register_file *file,
+                                        wls_token *token)
+{
+    cursor->at++;
+    bool is_range = wls_peek(cursor, 0) == '[';
+    cursor->at += is_range;
+    unsigned first = take_index(cursor), last = first;
+    if (is_range) {
+        if (wls_peek(cursor, 0) != ':')
+            return false;
+        cursor->at++;
+        last = take_index(cursor);
+        if (wls_peek(cursor, 0) != ']' || last - first >= WLS_WIDEST_TUPLE ||
+            first & (wls_tuple_alignment(file, last - first + 1) - 1))
+            return false;
+        cursor->at++;
+    }
+    wls_set_registers(token, file->first + first, last - first + 1, file->fits);
+    return last < file->size &&
+           (cursor->at == cursor->end || *cursor->at == ',' || *cursor->at == ' ');
+}
+
+/* The fast way through a run of operands as compilers print most of them. It stops, with no
+ * error, at anything else; read_item takes every form, these included. */
+static void read_plain_operands(wls_statement *statement)
+{
+    wls_cursor cursor = statement->cursor;
+    const wls_register_file *files = statement->files;
+    wls_token *token = &statement->tokens[statement->token_count], *first = token;
+    for (; token < statement->tokens + WLS_MOST_TOKENS && cursor.at < cursor.end; token++) {
+        wls_cursor ahead = cursor;
+        char c = *ahead.at;
+        *token = (wls_token){.start = ahead.at, .widths = UINT32_MAX};
+        if (c == 'v' || c == 's' || c == 'a') {
+            if (!take_plain_registers(&ahead,
+                                      &files[c == 'v'   ? WLS_VGPRS
+                                             : c == 's' ? WLS_SGPRS
+                                                        : WLS_AGPRS],
+                                      token))
+                break;
+        } else if (c <= '9' && take_plain_number(&ahead, &token->integer)) {
+            set_integer(token);
+        } else {
+            break;
+        }
+        token->end = ahead.at;
+        cursor = ahead;
+        if (cursor.end - cursor.at > 2 && memcmp(cursor.at, ", ", 2) == 0 && cursor.at[2] > '/')
+            cursor.at += 2;
+        else
+            wls_take(&cursor, ',');
+    }
+    statement->cursor = cursor;
+    statement->token_count += (uint8_t)(token - first);
+    statement->operand_count += (uint8_t)(token - first);
 }
 
 /* Up to LLVM 14, a buffer load to LDS named a result register that it does not write. */
@@ -320,10 +429,20 @@ wls_status wls_read_statement(wls_statement *statement, const wls_target *target
     statement->target = target;
     statement->error = error;
     statement->cursor = cursor;
+    statement->isa = wls_target_isa(target);
+    statement->files = wls_register_files(target);
     WLS_TRY(read_mnemonic(statement));
+    const wls_form *form = statement->any_form = &wls_forms[statement->opcode.choices->form];
+    /* A label may look like a register, and so does an image's modifier `a16`. */
+    bool may_be_plain = !(form->traits & WLS_IS_CONTROL) && form->encoding != WLS_IMAGE;
     wls_cursor *rest = &statement->cursor;
-    for (wls_skip_blanks(rest); rest->at < rest->end && *rest->at != ':'; wls_take(rest, ','))
+    for (wls_skip_blanks(rest);; wls_take(rest, ',')) {
+        if (may_be_plain)
+            read_plain_operands(statement);
+        if (rest->at == rest->end || *rest->at == ':')
+            break;
         WLS_TRY(read_item(statement));
+    }
     drop_unused_result(statement);
     return WLS_OK;
 }

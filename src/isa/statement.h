@@ -11,6 +11,7 @@
 enum {
     WLS_MOST_TOKENS = 18, /* an image instruction with 13 addresses has 16 */
     WLS_MOST_MODIFIERS = 16,
+    WLS_WIDEST_TUPLE = 32,
 };
 
 typedef enum wls_constant_syntax {
@@ -28,7 +29,7 @@ typedef struct wls_token {
     uint32_t widths; /* as in a slot, which must share a bit of these and of `fits` */
     uint16_t fits;
     uint8_t syntax;    /* wls_constant_syntax */
-    uint8_t list_size; /* on the first entry of a list, else 1 */
+    bool list_goes_on; /* the next token belongs to the same list */
 } wls_token;
 
 /* Kinds of modifier; a form takes all of a kind or none. */
@@ -58,8 +59,23 @@ typedef struct wls_modifier {
     uint16_t with;
 } wls_modifier;
 
+/* Registers that go by a letter and a number. The size is 0 where the target has none. */
+typedef struct wls_register_file {
+    uint16_t first, size, fits;
+} wls_register_file;
+
+enum {
+    WLS_VGPRS,
+    WLS_SGPRS,
+    WLS_AGPRS,
+    WLS_TTMPS,
+    WLS_FILE_COUNT
+};
+
 typedef struct wls_statement {
     const wls_target *target;
+    const wls_register_file *files;
+    wls_isas isa;
     wls_error *error;
     wls_cursor cursor;
     wls_opcode opcode;
@@ -74,6 +90,7 @@ typedef struct wls_statement {
     uint8_t operand_count;                        /* a list counts once */
     uint8_t token_count, modifier_count;
     uint16_t modifier_bits;
+    uint16_t hidden_reads; /* WLS_FORM bits, for the registers behind vccz and the like */
     int32_t offset;
     /* Reading clears the fields above, and fills in what it counts of these. */
     wls_token tokens[WLS_MOST_TOKENS];
@@ -107,6 +124,8 @@ wls_status wls_expected(wls_statement *statement, const char *what);
 wls_status wls_read_number(wls_statement *statement, const char *what, int64_t least, int64_t most,
                            int64_t *value);
 
+/* WLS_FILE_COUNT of them. */
+const wls_register_file *wls_register_files(const wls_target *target);
 /* If a register or a list of them comes next, reads it and sets `found`. */
 wls_status wls_read_registers(wls_statement *statement, wls_token *token, bool *found);
 /* Likewise for a modifier. */
@@ -122,6 +141,21 @@ bool wls_export_target(wls_text name, int32_t *number);
 
 /* The first form that fits, which is the one that the assembler would choose. */
 wls_status wls_match_form(const wls_statement *statement, const wls_form **form);
+
+static inline void wls_set_registers(wls_token *token, unsigned first, unsigned count,
+                                     uint16_t fits)
+{
+    token->operand.kind = WLS_OPERAND_REGISTERS;
+    token->operand.registers = (wls_registers){(uint16_t)first, (uint16_t)count};
+    token->widths = 1u << (count - 1);
+    token->fits = fits;
+}
+
+/* What the number of a tuple's first register must be a multiple of. */
+static inline unsigned wls_tuple_alignment(const wls_register_file *file, unsigned count)
+{
+    return file->fits != WLS_TAKES_SGPR ? 1 : count > 2 ? 4 : count;
+}
 
 static inline wls_text wls_token_text(const wls_token *token)
 {

@@ -3,6 +3,8 @@
 
 #include "base/suggest.h"
 
+#include <endian.h>
+
 /* Row N is mnemonic N; names that are only ever aliases follow. A row's choices and aliases end
  * where the next row's begin. */
 typedef struct name_row {
@@ -23,13 +25,20 @@ typedef struct constant_row {
 
 #include "isa/table.inc"
 
-/* The same as name_hash in tools/opcodes/generate.py. */
+/* Eight bytes at a time, the last eight overlapping. As name_hash in tools/opcodes/generate.py. */
 static uint32_t name_hash(wls_text name)
 {
-    uint32_t hash = 0;
-    for (size_t i = 0; i < name.size; i++)
-        hash = hash * 33 + (uint8_t)name.data[i];
-    return hash * 0x9e3779b1u >> 16;
+    const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = 0, word = 0;
+    for (size_t i = 0; i + sizeof word < name.size; i += sizeof word) {
+        memcpy(&word, name.data + i, sizeof word);
+        hash = (hash + le64toh(word)) * mixer;
+    }
+    if (name.size >= sizeof word)
+        memcpy(&word, name.data + name.size - sizeof word, sizeof word);
+    else
+        memcpy(&word, name.data, name.size);
+    return (uint32_t)((hash + le64toh(word)) * mixer >> 51);
 }
 
 static wls_text name_text(const name_row *row)

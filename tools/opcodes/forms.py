@@ -5,7 +5,8 @@ Sets hold the names of C constants, without their prefix.
 
 import re
 from dataclasses import dataclass, replace
-from typing import Iterable, Iterator
+from functools import cache
+from typing import Iterator
 
 import rules
 from probe import Chip, Flag, Sample
@@ -56,6 +57,7 @@ REGISTER = re.compile(r"[sva](\d+(\.l)?|\[(\d+):(\d+)\])|m0|null")
 OTHER_OPERAND = re.compile(r"\[.*|vcc(_lo)?|off|-?\d\w*|\w+\(.*\)|attr.*|p10|mrt0")
 
 
+@cache
 def encoding_of(sample: Sample) -> str:
     if sample.mnemonic.startswith("v_dual_"):
         return "VOPD"
@@ -72,6 +74,7 @@ def unit_of(encoding: str) -> str:
         else "IS_" + encoding
 
 
+@cache
 def halves(sample: Sample) -> list[Sample]:
     """Each half of a VOPD pair becomes an instruction of its own."""
     if "::" not in sample.text:
@@ -213,27 +216,25 @@ def memory_slots(sample: Sample, encoding: str, slots: list[Slot], is_dma: bool)
     return slots
 
 
-def mark_half(chip: Chip, mnemonic: str, slot: Slot) -> Slot:
+def mark_half(generation: int, mnemonic: str, slot: Slot) -> Slot:
     half = "HIGH_HALF" if rules.HIGH_HALF.fullmatch(mnemonic) else \
-        "LOW_HALF" if rules.LOW_HALF.fullmatch(mnemonic) and chip.generation > 8 else ""
+        "LOW_HALF" if rules.LOW_HALF.fullmatch(mnemonic) and generation > 8 else ""
     if not half or slot.role not in ("DST", "DATA") or slot.widths != {1}:
         return slot
     return with_use(slot, half, "PARTIAL") if slot.role == "DST" else with_use(slot, half)
 
 
-def slots_of(chip: Chip, sample: Sample, encoding: str, is_dma: bool) -> tuple[Slot, ...]:
+def slots_of(generation: int, sample: Sample, encoding: str, is_dma: bool) -> tuple[Slot, ...]:
     slots = list(first_slots(sample))
     if encoding == "EXPORT":
         slots[1:] = [replace(slot, role="DATA", takes=slot.takes | {"OFF"}) for slot in slots[1:]]
     elif encoding in MEMORY:
         slots = memory_slots(sample, encoding, slots, is_dma)
-        if chip.name == "gfx908":  # LLVM's operand classes allow AGPRs; its assembler does not
-            slots = [replace(slot, takes=slot.takes - {"AGPR"}) for slot in slots]
     elif sample.mnemonic == "s_endpgm":
         slots = [Slot("IMMEDIATE", NOTHING, frozenset({"CONSTANT", "NOTHING"}))]
     else:
         slots = alu_slots(sample, slots)
-    return tuple(mark_half(chip, sample.mnemonic, slot) for slot in slots)
+    return tuple(mark_half(generation, sample.mnemonic, slot) for slot in slots)
 
 
 def memory_traits(sample: Sample, is_dma: bool) -> set[str]:
@@ -273,7 +274,7 @@ def traits_of(sample: Sample, encoding: str, slots: tuple[Slot, ...], is_dma: bo
     return frozenset(traits)
 
 
-def flags_of(chip: Chip, sample: Sample, encoding: str, slots: tuple[Slot, ...]) -> Names:
+def flags_of(generation: int, sample: Sample, encoding: str, slots: tuple[Slot, ...]) -> Names:
     mnemonic, tokens = sample.mnemonic, operand_tokens(sample)
     reads = {name.replace("FLAT_SCR", "FLAT_SCRATCH") for name in sample.reads}
     if any(slot.role == "MASK" for slot in slots):
@@ -285,7 +286,7 @@ def flags_of(chip: Chip, sample: Sample, encoding: str, slots: tuple[Slot, ...])
     if encoding == "DS":
         reads.discard("M0")
         if rules.DS_READS_M0.fullmatch(mnemonic) or \
-                chip.generation == 8 and not rules.DS_NEVER_READS_M0.fullmatch(mnemonic):
+                generation == 8 and not rules.DS_NEVER_READS_M0.fullmatch(mnemonic):
             reads.add("M0")
     flags = {"READS_" + name for name in reads & {"EXEC", "VCC", "SCC", "M0", "FLAT_SCRATCH"}}
     flags |= {"WRITES_" + name for name in sample.writes & {"EXEC", "SCC", "M0"}}
@@ -311,17 +312,18 @@ def selectors_of(sample: Sample, encoding: str, traits: Names) -> tuple[Names, N
     return frozenset(choosing & words), frozenset(choosing - words)
 
 
-def form_of(chip: Chip, sample: Sample) -> Form:
+@cache
+def form_of(generation: int, sample: Sample) -> Form:
     encoding = encoding_of(sample)
     is_dma = bool(rules.LDS_DMA.fullmatch(sample.mnemonic)) or "lds" in sample.text.split()
-    slots = slots_of(chip, sample, encoding, is_dma)
+    slots = slots_of(generation, sample, encoding, is_dma)
     traits = traits_of(sample, encoding, slots, is_dma)
     access_bytes = next(size for pattern, size in rules.ACCESS_BYTES
                         if pattern.search(sample.mnemonic)) if traits & {"LOADS", "STORES"} else 0
     size = sample.size
     if encoding == "IMAGE":  # the parser adds the words of an NSA list
-        size = 12 if chip.generation >= 12 else 8
-    return Form(encoding, traits, slots, flags_of(chip, sample, encoding, slots),
+        size = 12 if generation >= 12 else 8
+    return Form(encoding, traits, slots, flags_of(generation, sample, encoding, slots),
                 *selectors_of(sample, encoding, traits), size, access_bytes)
 
 
@@ -338,7 +340,14 @@ def image_atomic_forms(form: Form) -> list[Form]:
     return [variant(False), variant(True)]
 
 
-def merged(forms: Iterable[Form]) -> list[Form]:
+def without_agprs(form: Form) -> Form:
+    """On gfx908, LLVM's classes for memory operands hold AGPRs, which its assembler refuses."""
+    return replace(form, slots=tuple(replace(slot, takes=slot.takes - {"AGPR"})
+                                     for slot in form.slots))
+
+
+@cache
+def merged(forms: tuple[Form, ...]) -> list[Form]:
     """Joins forms that differ only in register file, 16-bit syntax, or the width of image data."""
     loose = frozenset({"VGPR", "AGPR", "HALF"})
     joined: dict[Form, Form] = {}
@@ -362,10 +371,12 @@ def chip_forms(chip: Chip, samples: list[Sample]) -> dict[str, list[Form]]:
              if sample.has(Flag.VOP1, Flag.VOPC)}
     forms: dict[str, list[Form]] = {}
     for sample in distinct.values():
-        form = form_of(chip, sample)
+        form = form_of(chip.generation, sample)
+        if chip.name == "gfx908" and form.encoding in MEMORY:
+            form = without_agprs(form)
         if form.encoding == "VOP2":
             form = replace(form, encoding=short.get(sample.mnemonic, "VOP2"))
         is_image_atomic = form.encoding == "IMAGE" and "IS_ATOMIC" in form.traits
         forms.setdefault(sample.mnemonic, []).extend(
             image_atomic_forms(form) if is_image_atomic else [form])
-    return {mnemonic: merged(found) for mnemonic, found in forms.items()}
+    return {mnemonic: merged(tuple(dict.fromkeys(found))) for mnemonic, found in forms.items()}

@@ -58,10 +58,10 @@ def gather(chips: list[Chip]) -> Facts:
 
 def name_hash(name: str) -> int:
     """The same as name_hash in src/isa/table.c."""
-    value = 0
-    for byte in name.encode():
-        value = value * 33 + byte
-    return value * 0x9E3779B1 % 2**32 >> 16
+    data, value = name.encode(), 0
+    for word in [data[at:at + 8] for at in range(0, len(data) - 8, 8)] + [data[-8:]]:
+        value = (value + int.from_bytes(word, "little")) * 0x9E3779B97F4A7C15 % 2**64
+    return value >> 51
 
 
 def either(prefix: str, names: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import enum
 import re
 import subprocess
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Iterable, NamedTuple, Optional
 
 
@@ -55,7 +56,7 @@ class Operand(NamedTuple):
     letters: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     """One instruction, and what LLVM knows of its opcode."""
 
@@ -71,7 +72,7 @@ class Sample:
     def has(self, *flags: Flag) -> bool:
         return any(self.flags >> flag & 1 for flag in flags)
 
-    @property
+    @cached_property
     def mnemonic(self) -> str:
         return without_suffix(self.text.partition(" ")[0])
 
@@ -84,6 +85,7 @@ def without_suffix(mnemonic: str) -> str:
     return re.sub(r"(_e32|_e64|_dpp|_sdwa)+$", "", mnemonic)
 
 
+@cache  # chips share most of their instructions
 def read_sample(line: str) -> Sample:
     text, opcode, flags, memory, size, operands, reads, writes = line.split("\t")
     return Sample(text, opcode, int(flags), memory, int(size),
