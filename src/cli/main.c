@@ -8,6 +8,7 @@
 #include <string.h>
 
 extern const command check_command;
+extern const command fix_command;
 extern const command analyze_command;
 extern const command model_command;
 extern const command list_command;
@@ -15,6 +16,7 @@ extern const command explain_command;
 
 static const command *const commands[] = {
     &check_command,
+    &fix_command,
     &analyze_command,
     &model_command,
     &list_command,

@@ -1,0 +1,16 @@
+/* Keeps true the numbers in the code that count its own bytes or instructions. */
+#ifndef WLS_REWRITE_LAYOUT_H
+#define WLS_REWRITE_LAYOUT_H
+
+#include "rewrite/editor.h"
+
+/* Sets the editor's `frozen`: the stretches that some number measures which cannot be rewritten,
+ * or the whole function if `whole`. Returns whether a number measures the way to something outside
+ * the function, which any change in size elsewhere in the file could move. */
+bool wls_freeze_distances(wls_editor *editor, bool whole);
+
+/* Adds to a batch the adjustments that it calls for, and applies it. An empty batch gives its own
+ * draft back. Fails with WLS_ERR_LIMIT if a distance no longer fits its field. */
+wls_status wls_commit(const wls_editor *editor, wls_edits *edits, const wls_draft **draft);
+
+#endif

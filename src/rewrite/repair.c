@@ -1,0 +1,242 @@
+/* The checks decide where something is missing, and the most demanding source decides how much.
+ *
+ * Counter waits come first and all at once, from a plan, since each is also a wait state that may
+ * spare a hazard its cure. A cure is an instruction too, and may start another hazard or end a
+ * clause, so the checks run again until they ask for nothing that can be written. Every round adds
+ * something, and the rounds are limited; what is left then shows in the check of the output. */
+#include "rewrite/repair.h"
+
+#include "base/bits.h"
+#include "hazards/check_hazards.h"
+#include "rewrite/bounds.h"
+#include "rewrite/layout.h"
+#include "rewrite/place.h"
+#include "rewrite/plan.h"
+
+enum {
+    MOST_ROUNDS = 8,
+    CURE_KINDS = WLS_CURE_OPERAND + 1,
+};
+
+static bool calls_for_repair(const wls_editor *editor, const wls_finding *finding)
+{
+    return finding->cure.kind != WLS_CURE_NONE &&
+           (finding->severity == WLS_ERROR || editor->options.strict);
+}
+
+static bool calls_for_any(const wls_editor *editor, const wls_findings *findings,
+                          wls_finding_kind kind)
+{
+    for (uint32_t i = 0; i < findings->list.count; i++)
+        if (findings->list.items[i].rule->kind == kind &&
+            calls_for_repair(editor, &findings->list.items[i]))
+            return true;
+    return false;
+}
+
+static const wls_reason *reason_for(const wls_editor *editor, const wls_function *function,
+                                    const wls_finding *finding)
+{
+    wls_reason reason = {.purpose =
+                             finding->rule->kind == WLS_KIND_WAIT ? WLS_FOR_WAIT : WLS_FOR_HAZARD,
+                         .rule = finding->rule->name};
+    if (finding->producer != WLS_NONE && function->instructions[finding->producer].source == 0)
+        reason.producer_line = function->instructions[finding->producer].line;
+    return wls_new_reason(editor, reason);
+}
+
+/* ---- Counter waits ----------------------------------------------------------------------- */
+
+/* The tracker knows neither LDS addresses nor which warnings the user wants repaired. */
+static bool is_beyond_tracker(const wls_function *function, const wls_finding *finding)
+{
+    return finding->severity == WLS_WARNING ||
+           (finding->producer != WLS_NONE &&
+            wls_has(wls_operation_at(function, finding->producer), WLS_IS_LDS_DMA));
+}
+
+static const uint64_t *find_silenced(const wls_editor *editor, const wls_draft *draft,
+                                     const wls_finding *const *reported)
+{
+    uint32_t count = draft->cfg.function->instruction_count;
+    uint64_t *silenced = wls_new_bits(editor->scratch, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!reported[i] && wls_is_left_alone(editor, draft, i, WLS_KIND_WAIT))
+            wls_set_bit(silenced, i);
+    return silenced;
+}
+
+static wls_status add_waits(const wls_editor *editor, const wls_findings *findings, bool filling,
+                            wls_edits *edits)
+{
+    static const wls_reason for_loop = {.purpose = WLS_FOR_LOOP},
+                            for_wait = {.purpose = WLS_FOR_WAIT};
+    const wls_function *function = edits->draft->cfg.function;
+    wls_wait **due = WLS_NEW_ARRAY(editor->scratch, wls_wait *, function->instruction_count);
+    const wls_finding **reported =
+        WLS_NEW_ARRAY(editor->scratch, const wls_finding *, function->instruction_count);
+    for (uint32_t i = 0; i < findings->list.count; i++) {
+        const wls_finding *finding = &findings->list.items[i];
+        if (finding->rule->kind != WLS_KIND_WAIT || !calls_for_repair(editor, finding))
+            continue;
+        reported[finding->consumer] = finding;
+        if (finding->cure.after || !is_beyond_tracker(function, finding))
+            continue;
+        if (!due[finding->consumer])
+            due[finding->consumer] = WLS_NEW(editor->scratch, wls_wait);
+        wls_wait_combine(due[finding->consumer], &finding->cure.wait);
+    }
+
+    wls_plan_request request = {
+        .edits = edits,
+        .paths = findings->paths,
+        .due = (const wls_wait *const *)due,
+        .heeds_doubts = filling,
+        .silenced = findings->silenced ? find_silenced(editor, edits->draft, reported) : NULL};
+    wls_plan plan;
+    WLS_TRY(wls_plan_waits(editor, &request, &plan));
+    for (uint32_t i = 0; i < plan.count; i++) {
+        const wls_planned_wait *planned = &plan.items[i];
+        const wls_finding *finding = reported[planned->instruction];
+        /* A wait that is refused is found again by the next check, and listed then. */
+        wls_place_planned(editor, edits, planned,
+                          planned->before_loop ? &for_loop
+                          : finding            ? reason_for(editor, function, finding)
+                                               : &for_wait);
+    }
+    return WLS_OK;
+}
+
+/* ---- Cures, one consumer at a time ------------------------------------------------------- */
+
+/* The cures for one instruction: one of each kind for each side, and the finding that set it. */
+typedef struct treatment {
+    wls_cure cures[2][CURE_KINDS];
+    const wls_finding *findings[2][CURE_KINDS];
+} treatment;
+
+static void prescribe(treatment *all, const wls_finding *finding)
+{
+    const wls_cure *wanted = &finding->cure;
+    wls_cure *cure = &all->cures[wanted->after][wanted->kind];
+    const wls_finding **cause = &all->findings[wanted->after][wanted->kind];
+    if (*cause && wanted->kind == WLS_CURE_WAIT) {
+        wls_wait_combine(&cure->wait, &wanted->wait);
+    } else if (!*cause || (wanted->kind != WLS_CURE_OPERAND && wanted->count > cure->count)) {
+        *cure = *wanted;
+        *cause = finding;
+    }
+}
+
+static void refuse(wls_editor *editor, const wls_function *function, uint32_t consumer,
+                   const wls_cure *cure, wls_obstacle obstacle)
+{
+    const wls_instruction *instruction = &function->instructions[consumer];
+    WLS_PUSH(editor->keep, &editor->refusals,
+             (wls_refusal){function->sources[instruction->source].name, instruction->line,
+                           wls_cure_text(editor->keep, &function->target, cure), obstacle});
+}
+
+static void treat(wls_editor *editor, wls_edits *edits, uint32_t consumer, treatment *all)
+{
+    /* Whatever else is inserted is worth a wait state, so the next round pads what is still short.
+     */
+    static const wls_cure_kind order[] = {WLS_CURE_OPERAND, WLS_CURE_WAIT, WLS_CURE_INSERT,
+                                          WLS_CURE_V_NOP, WLS_CURE_S_NOP};
+    const wls_function *function = edits->draft->cfg.function;
+    for (int after = 0; after < 2; after++) {
+        bool made = false;
+        for (size_t i = 0; i < WLS_COUNT_OF(order); i++) {
+            const wls_finding *finding = all->findings[after][order[i]];
+            const wls_cure *cure = &all->cures[after][order[i]];
+            if (!finding || (made && order[i] == WLS_CURE_S_NOP))
+                continue;
+            wls_obstacle obstacle = wls_place_cure(editor, edits, consumer, cure,
+                                                   reason_for(editor, function, finding));
+            if (obstacle != WLS_NO_OBSTACLE)
+                refuse(editor, function, consumer, cure, obstacle);
+            made |= obstacle == WLS_NO_OBSTACLE;
+        }
+    }
+}
+
+/* Where a hazard must be cured anyway, pad it as far as LLVM would. */
+static wls_status prescribe_cautiously(const wls_editor *editor, const wls_cfg *paths,
+                                       treatment *const *treatments)
+{
+    wls_findings cautious = {0};
+    wls_check_options options = editor->options;
+    options.terse = true;
+    wls_pass pass = {paths, &options, editor->keep, editor->scratch, &cautious, editor->error};
+    WLS_TRY(wls_find_hazard_cures(&pass, WLS_DEMAND_LLVM));
+    for (uint32_t i = 0; i < cautious.list.count; i++) {
+        const wls_finding *finding = &cautious.list.items[i];
+        treatment *all = treatments[finding->consumer];
+        if (all && all->findings[finding->cure.after][finding->cure.kind])
+            prescribe(all, finding);
+    }
+    return WLS_OK;
+}
+
+static wls_status add_cures(wls_editor *editor, const wls_findings *findings, wls_edits *edits)
+{
+    uint32_t count = edits->draft->cfg.function->instruction_count;
+    treatment **treatments = WLS_NEW_ARRAY(editor->scratch, treatment *, count);
+    for (uint32_t i = 0; i < findings->list.count; i++) {
+        const wls_finding *finding = &findings->list.items[i];
+        if (!calls_for_repair(editor, finding))
+            continue;
+        if (!treatments[finding->consumer])
+            treatments[finding->consumer] = WLS_NEW(editor->scratch, treatment);
+        prescribe(treatments[finding->consumer], finding);
+    }
+    if (!editor->options.strict && calls_for_any(editor, findings, WLS_KIND_HAZARD))
+        WLS_TRY(prescribe_cautiously(editor, findings->paths, treatments));
+    for (uint32_t i = 0; i < count; i++)
+        if (treatments[i])
+            treat(editor, edits, i, treatments[i]);
+    return WLS_OK;
+}
+
+/* ---- Rounds ------------------------------------------------------------------------------ */
+
+static bool has_counter_waits(const wls_function *function)
+{
+    for (uint32_t i = 0; i < function->instruction_count; i++)
+        if (wls_is_counter_wait(wls_operation_at(function, i)))
+            return true;
+    return false;
+}
+
+static wls_status repair_once(wls_editor *editor, const wls_findings *findings, bool is_first,
+                              const wls_draft **draft)
+{
+    bool lacks_waits = calls_for_any(editor, findings, WLS_KIND_WAIT);
+    bool lacks_cures = calls_for_any(editor, findings, WLS_KIND_HAZARD);
+    /* An author who wrote no waits has chosen to rely on nothing, so all doubts get a wait. */
+    bool filling = is_first && !has_counter_waits((*draft)->cfg.function);
+    if (!lacks_waits && !lacks_cures && !filling)
+        return WLS_OK;
+    wls_edits edits = wls_new_edits(editor->scratch, *draft);
+    if (filling || (is_first && lacks_waits))
+        WLS_TRY(add_waits(editor, findings, filling, &edits));
+    if (!wls_has_edits(&edits))
+        WLS_TRY(add_cures(editor, findings, &edits));
+    return wls_commit(editor, &edits, draft);
+}
+
+wls_status wls_repair(wls_editor *editor, const wls_draft **draft)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        wls_findings findings;
+        WLS_TRY(wls_check_draft(editor, *draft, editor->options.strict, &findings));
+        editor->refusals.count = 0;
+        const wls_draft *before = *draft;
+        wls_arena_mark mark = wls_arena_save(editor->scratch);
+        wls_status status = repair_once(editor, &findings, round == 0, draft);
+        wls_arena_restore(editor->scratch, mark);
+        if (status != WLS_OK || *draft == before)
+            return status;
+    }
+    return WLS_OK;
+}

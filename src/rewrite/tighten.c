@@ -1,0 +1,253 @@
+/* Judges what the tightening passes propose.
+ *
+ * A wait or s_nop may do a job that its pass does not know of: it is also a wait state, or it
+ * breaks a run of memory instructions. And a wait that is split costs issue slots, which may be
+ * more than it saves. So each proposal is applied to a draft, checked under the strict rules of
+ * every source, and timed. Where it is worse, the instructions to blame lose their licence and the
+ * pass tries again.
+ *
+ * One pass can make room for another, so they repeat until none changes anything. The result then
+ * depends on nothing but the code, which is why a second run leaves it alone. */
+#include "rewrite/tighten.h"
+
+#include "rewrite/layout.h"
+#include "rewrite/proposal.h"
+#include "timing/predict.h"
+
+enum {
+    MOST_ROUNDS = 12,
+    MOST_TRIES = 6,   /* of one proposal */
+    BLAME_REACH = 32, /* instructions around a fault whose path is not in layout order */
+};
+
+typedef wls_status proposer(wls_proposal *proposal);
+
+/* A draft, with what has been worked out about it so far. */
+typedef struct version {
+    const wls_draft *draft;
+    bool is_checked;
+    wls_findings findings;
+    uint64_t cycles;
+    uint64_t *elapsed; /* for each instruction; NULL until it is timed */
+} version;
+
+static wls_status check_version(const wls_editor *editor, version *code)
+{
+    if (!code->is_checked)
+        WLS_TRY(wls_check_draft(editor, code->draft, true, &code->findings));
+    code->is_checked = true;
+    return WLS_OK;
+}
+
+static wls_status time_version(const wls_editor *editor, version *code)
+{
+    if (code->elapsed)
+        return WLS_OK;
+    const wls_cfg *cfg = &code->draft->cfg;
+    code->elapsed = WLS_NEW_ARRAY(editor->keep, uint64_t, cfg->function->instruction_count);
+    return wls_predict_clocks(cfg, editor->keep, editor->scratch, &code->cycles, code->elapsed,
+                              editor->error);
+}
+
+/* One try of one pass. */
+typedef struct trial {
+    wls_proposal proposal;
+    version *old, new;
+    uint32_t *old_index; /* for each new instruction: the old one that it is, or stands beside */
+    uint8_t *licences;
+    bool restricted; /* some licence has been withdrawn since the proposal */
+} trial;
+
+static uint32_t *trace_back(wls_arena *arena, const wls_edits *edits, uint32_t new_count)
+{
+    uint32_t *old_index = WLS_NEW_RAW(arena, uint32_t, new_count), next = 0;
+    for (uint32_t i = 0; i < edits->draft->cfg.function->instruction_count; i++) {
+        const wls_edit *edit = edits->at[i];
+        uint32_t count =
+            edit ? edit->before.count + (edit->operation != NULL) + edit->after.count : 1;
+        while (count--)
+            old_index[next++] = i;
+    }
+    return old_index;
+}
+
+static void restrict_to(trial *test, uint32_t instruction, wls_licence licence)
+{
+    if (test->licences[instruction] < licence) {
+        test->licences[instruction] = (uint8_t)licence;
+        test->restricted = true;
+    }
+}
+
+/* ---- Safety ------------------------------------------------------------------------------ */
+
+static bool asks_no_more(const wls_cure *cure, const wls_cure *than)
+{
+    if (cure->kind != than->kind)
+        return false;
+    for (wls_counter_id counter = 0; counter < WLS_COUNTER_COUNT; counter++)
+        if (wls_waits_for(&cure->wait, counter) &&
+            (!wls_waits_for(&than->wait, counter) ||
+             cure->wait.count[counter] < than->wait.count[counter]))
+            return false;
+    return cure->kind == WLS_CURE_OPERAND ? cure->count >= than->count : cure->count <= than->count;
+}
+
+/* Both lists are ordered by consumer, so `next` only moves on. */
+static bool was_there_before(const trial *test, const wls_finding *finding, uint32_t *next)
+{
+    const wls_finding *old = test->old->findings.list.items;
+    uint32_t count = test->old->findings.list.count, consumer = test->old_index[finding->consumer];
+    while (*next < count && old[*next].consumer < consumer)
+        ++*next;
+    for (uint32_t i = *next; i < count && old[i].consumer == consumer; i++)
+        if (strcmp(old[i].rule->name, finding->rule->name) == 0 &&
+            old[i].severity >= finding->severity && asks_no_more(&finding->cure, &old[i].cure))
+            return true;
+    return false;
+}
+
+/* Says whether any finding is new or worse, and keeps the edited instructions that lead up to it.
+ */
+static bool blame_for_faults(trial *test, wls_arena *arena)
+{
+    uint32_t count = test->old->draft->cfg.function->instruction_count, next = 0;
+    /* +1 where a blamed range starts and -1 where it ends, to stay linear. */
+    int32_t *steps = WLS_NEW_ARRAY(arena, int32_t, (size_t)count + 1);
+    bool any = false;
+    for (uint32_t i = 0; i < test->new.findings.list.count; i++) {
+        const wls_finding *finding = &test->new.findings.list.items[i];
+        if (was_there_before(test, finding, &next))
+            continue;
+        any = true;
+        uint32_t consumer = test->old_index[finding->consumer];
+        uint32_t producer =
+            finding->producer == WLS_NONE ? count : test->old_index[finding->producer];
+        steps[producer < consumer ? producer : consumer - WLS_MIN(consumer, BLAME_REACH)]++;
+        steps[consumer + 1]--;
+        if (producer >= consumer) {
+            steps[producer]++;
+            steps[WLS_MIN(producer + BLAME_REACH, count)]--;
+        }
+    }
+    int32_t depth = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const wls_edit *edit = test->proposal.edits.at[i];
+        depth += steps[i];
+        if (depth && edit && edit->operation != wls_operation_at(test->old->draft->cfg.function, i))
+            restrict_to(test, i, WLS_MUST_KEEP);
+    }
+    return any;
+}
+
+/* ---- Speed ------------------------------------------------------------------------------- */
+
+static void forbid_moving(trial *test, wls_stretch stretch)
+{
+    for (uint32_t i = stretch.first; i <= stretch.last; i++)
+        if (test->proposal.edits.at[i])
+            restrict_to(test, i, WLS_MAY_DROP);
+}
+
+/* Leaves waits in place where moving them loses time, or adds instructions and gains none. */
+static void blame_for_time(trial *test)
+{
+    uint32_t next = 0, new_count = test->new.draft->cfg.function->instruction_count;
+    uint32_t old_count = test->old->draft->cfg.function->instruction_count;
+    for (uint32_t n = 0; n < test->proposal.stretches.count; n++) {
+        wls_stretch stretch = test->proposal.stretches.items[n];
+        /* A wait's stall shows in the time to the next issue. */
+        uint32_t last = WLS_MIN(stretch.last + 1, old_count - 1);
+        uint64_t old_time = 0, new_time = 0;
+        for (uint32_t i = stretch.first; i <= last; i++)
+            old_time += test->old->elapsed[i];
+        while (next < new_count && test->old_index[next] < stretch.first)
+            next++;
+        uint32_t end = next;
+        for (; end < new_count && test->old_index[end] <= last; end++)
+            new_time += test->new.elapsed[end];
+        bool longer = end - next > last + 1 - stretch.first;
+        if (new_time > old_time || (longer && old_time == 0))
+            forbid_moving(test, stretch);
+    }
+}
+
+/* ---- Tries and rounds -------------------------------------------------------------------- */
+
+/* Sets `accepted`, or else `restricted` if another try could do better. */
+static wls_status judge(const wls_editor *editor, trial *test, bool *accepted)
+{
+    test->old_index = trace_back(editor->scratch, &test->proposal.edits,
+                                 test->new.draft->cfg.function->instruction_count);
+    WLS_TRY(check_version(editor, test->old));
+    WLS_TRY(check_version(editor, &test->new));
+    if (blame_for_faults(test, editor->scratch))
+        return WLS_OK;
+    WLS_TRY(time_version(editor, test->old));
+    WLS_TRY(time_version(editor, &test->new));
+    blame_for_time(test);
+    if (test->restricted)
+        return WLS_OK;
+    *accepted = test->new.cycles <= test->old->cycles;
+    for (uint32_t i = 0; !*accepted && i < test->proposal.stretches.count; i++)
+        forbid_moving(test, test->proposal.stretches.items[i]);
+    return WLS_OK;
+}
+
+static uint8_t *first_licences(const wls_editor *editor, const wls_draft *draft)
+{
+    const wls_function *function = draft->cfg.function;
+    uint8_t *licences = WLS_NEW_ARRAY(editor->scratch, uint8_t, function->instruction_count);
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        const wls_operation *operation = wls_operation_at(function, i);
+        bool waits = wls_has(operation, WLS_IS_WAIT) || operation->mnemonic == WLS_OP_S_NOP;
+        licences[i] = waits && wls_is_movable(editor, draft, i) ? WLS_MAY_MOVE : WLS_MUST_KEEP;
+    }
+    return licences;
+}
+
+/* Replaces `code` if the pass finds an improvement. Leaves its working memory in `scratch`. */
+static wls_status run_pass(const wls_editor *editor, proposer *propose, version *code)
+{
+    uint8_t *licences = first_licences(editor, code->draft);
+    wls_arena_mark mark = wls_arena_save(editor->scratch);
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        trial test = {.proposal = {editor, licences, wls_new_edits(editor->scratch, code->draft)},
+                      .old = code,
+                      .licences = licences};
+        WLS_TRY(propose(&test.proposal));
+        WLS_TRY(wls_commit(editor, &test.proposal.edits, &test.new.draft));
+        if (test.new.draft == code->draft)
+            break;
+        bool accepted = false;
+        WLS_TRY(judge(editor, &test, &accepted));
+        if (accepted)
+            *code = test.new;
+        if (accepted || !test.restricted)
+            break;
+        wls_arena_restore(editor->scratch, mark);
+    }
+    return WLS_OK;
+}
+
+wls_status wls_tighten(const wls_editor *editor, bool no_fences, const wls_draft **draft)
+{
+    proposer *const passes[] = {wls_propose_without_fences, wls_propose_sinking,
+                                wls_propose_merging, wls_propose_shorter_nops};
+    size_t first = no_fences ? 0 : 1, count = WLS_COUNT_OF(passes) - first, idle = 0;
+    version code = {.draft = *draft};
+    for (size_t turn = 0; turn < MOST_ROUNDS * count && idle < count; turn++) {
+        const wls_draft *before = code.draft;
+        wls_arena_mark mark = wls_arena_save(editor->scratch);
+        wls_status status = run_pass(editor, passes[first + turn % count], &code);
+        wls_arena_restore(editor->scratch, mark);
+        if (status != WLS_OK)
+            return status;
+        idle = code.draft == before ? idle + 1 : 0;
+    }
+    if (idle < count)
+        return wls_fail(editor->error, WLS_ERR_LIMIT, "its waits did not settle in %d rounds",
+                        MOST_ROUNDS);
+    *draft = code.draft;
+    return WLS_OK;
+}
