@@ -18,8 +18,9 @@ enum {
     MESSAGE_DEALLOC_VGPRS = 3,
 };
 
-/* Not a class: marks the opcodes that refine_by_opcode() knows more about. */
-#define LOOK_CLOSER WLS_CLASS(63)
+/* Marks the conversions whose op_sel picks a byte of the result. No row of this table needs to say
+ * what unit an opcode belongs to, so the bit is free. */
+#define PICKS_A_BYTE IS_VALU
 
 static const wls_classes classes_by_mnemonic[WLS_MNEMONIC_COUNT] = {
     [WLS_OP_V_READLANE_B32] = IS_READ_LANE,
@@ -43,19 +44,19 @@ static const wls_classes classes_by_mnemonic[WLS_MNEMONIC_COUNT] = {
     [WLS_OP_V_CVT_SCALEF32_SR_PK_FP4_BF16] = HAS_MOVED_RESULT,
     [WLS_OP_V_CVT_SCALEF32_SR_PK_FP4_F16] = HAS_MOVED_RESULT,
     [WLS_OP_V_CVT_SCALEF32_SR_PK_FP4_F32] = HAS_MOVED_RESULT,
-    [WLS_OP_V_CVT_SCALEF32_PK_FP4_BF16] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_PK_FP4_F16] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_PK_FP4_F32] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_SR_BF8_BF16] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_SR_BF8_F16] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_SR_BF8_F32] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_SR_FP8_BF16] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_SR_FP8_F16] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SCALEF32_SR_FP8_F32] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SR_BF8_F32] = LOOK_CLOSER,
-    [WLS_OP_V_CVT_SR_FP8_F32] = LOOK_CLOSER,
+    [WLS_OP_V_CVT_SCALEF32_PK_FP4_BF16] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_PK_FP4_F16] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_PK_FP4_F32] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_SR_BF8_BF16] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_SR_BF8_F16] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_SR_BF8_F32] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_SR_FP8_BF16] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_SR_FP8_F16] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SCALEF32_SR_FP8_F32] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SR_BF8_F32] = PICKS_A_BYTE,
+    [WLS_OP_V_CVT_SR_FP8_F32] = PICKS_A_BYTE,
 
-    [WLS_OP_S_NOP] = IS_S_NOP | IS_FILLER | LOOK_CLOSER,
+    [WLS_OP_S_NOP] = IS_S_NOP | IS_FILLER,
     [WLS_OP_S_DELAY_ALU] = IS_FILLER,
     [WLS_OP_S_CLAUSE] = IS_FILLER,
     [WLS_OP_S_SET_VGPR_MSB] = IS_SET_VGPR_MSB | IS_FILLER,
@@ -63,10 +64,10 @@ static const wls_classes classes_by_mnemonic[WLS_MNEMONIC_COUNT] = {
     [WLS_OP_S_RFE_RESTORE_B64] = IS_RFE,
     [WLS_OP_S_DENORM_MODE] = IS_DENORM_MODE,
     [WLS_OP_S_SETVSKIP] = IS_SETVSKIP,
-    [WLS_OP_S_GETREG_B32] = IS_GETREG | LOOK_CLOSER,
-    [WLS_OP_S_SETREG_B32] = IS_SETREG | LOOK_CLOSER,
-    [WLS_OP_S_SETREG_IMM32_B32] = IS_SETREG | LOOK_CLOSER,
-    [WLS_OP_S_SENDMSG] = SENDS_M0 | LOOK_CLOSER,
+    [WLS_OP_S_GETREG_B32] = IS_GETREG,
+    [WLS_OP_S_SETREG_B32] = IS_SETREG,
+    [WLS_OP_S_SETREG_IMM32_B32] = IS_SETREG,
+    [WLS_OP_S_SENDMSG] = SENDS_M0,
     [WLS_OP_S_SENDMSGHALT] = SENDS_M0,
     [WLS_OP_S_TTRACEDATA] = SENDS_M0,
     [WLS_OP_S_MOVRELS_B32] = INDEXES_BY_M0,
@@ -180,7 +181,6 @@ static void refine_by_opcode(const wls_target *target, const wls_operation *oper
 {
     static const unsigned result_byte_bits = 0xc; /* of a narrowing conversion's op_sel */
     unsigned field = wls_immediate_of(operation);
-    profile->classes &= ~LOOK_CLOSER;
     if (profile->classes & IS_S_NOP)
         profile->wait_states = (uint8_t)wls_wait_states(target, operation);
     else if (profile->classes & IS_GETREG)
@@ -320,6 +320,7 @@ static void add_vmem(const wls_operation *operation, wls_profile *profile)
     switch (operation->encoding) {
     case WLS_BUFFER:
         profile->effects |= FLUSHES_SCALAR_WRITES;
+        profile->classes |= class_if(operation, WLS_LOADS, IS_BUFFER_LOAD);
         profile->classes |= operation->offset & 6 ? HAS_UNALIGNED_OFFSET : 0;
         break;
     case WLS_IMAGE:
@@ -338,13 +339,15 @@ static void add_vmem(const wls_operation *operation, wls_profile *profile)
 
 wls_profile wls_profile_of(const wls_target *target, const wls_instruction *instruction)
 {
+    static const wls_classes depend_on_operands =
+        IS_S_NOP | IS_GETREG | IS_SETREG | SENDS_M0 | PICKS_A_BYTE;
     const wls_operation *operation = instruction->operation;
     wls_profile profile = {
         .classes = (operation->traits & IS_ANYTHING) | classes_by_mnemonic[operation->mnemonic],
         .effects = operation->wait ? wls_effects_of_wait(operation->wait) : 0,
         .wait_states = 1,
     };
-    if (profile.classes & LOOK_CLOSER)
+    if (classes_by_mnemonic[operation->mnemonic] & depend_on_operands)
         refine_by_opcode(target, operation, &profile);
     add_operands(operation, &profile);
     if (profile.classes & IS_VALU)

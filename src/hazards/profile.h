@@ -59,23 +59,24 @@ typedef uint64_t wls_classes;
 #define LEAVES_FUNCTION WLS_CLASS(45) /* a call, tail call or return */
 /* Memory. */
 #define IS_FLAT WLS_CLASS(46)
-#define IS_TENSOR WLS_CLASS(47)
-#define IS_PREFETCH WLS_CLASS(48) /* or a cache operation */
-#define IS_FP_ATOMIC WLS_CLASS(49)
-#define IS_NSA WLS_CLASS(50)
-#define IS_LONG_NSA WLS_CLASS(51) /* 16 bytes or more */
-#define IS_BARRIER_ARRIVE WLS_CLASS(52)
-#define IS_PURE_STORE WLS_CLASS(53) /* returns nothing, so gfx10 counts it on vscnt */
-#define IS_WIDE_STORE WLS_CLASS(54) /* over 64 bits of data, and neither of the next two */
-#define IS_WIDE_SOFFSET_STORE WLS_CLASS(55)
-#define IS_WIDE_IMAGE_STORE WLS_CLASS(56)  /* with a 128-bit descriptor */
-#define HAS_UNALIGNED_OFFSET WLS_CLASS(57) /* a buffer offset with bit 1 or 2 set */
+#define IS_BUFFER_LOAD WLS_CLASS(47)
+#define IS_TENSOR WLS_CLASS(48)
+#define IS_PREFETCH WLS_CLASS(49) /* or a cache operation */
+#define IS_FP_ATOMIC WLS_CLASS(50)
+#define IS_NSA WLS_CLASS(51)
+#define IS_LONG_NSA WLS_CLASS(52) /* 16 bytes or more */
+#define IS_BARRIER_ARRIVE WLS_CLASS(53)
+#define IS_PURE_STORE WLS_CLASS(54) /* returns nothing, so gfx10 counts it on vscnt */
+#define IS_WIDE_STORE WLS_CLASS(55) /* over 64 bits of data, and neither of the next two */
+#define IS_WIDE_SOFFSET_STORE WLS_CLASS(56)
+#define IS_WIDE_IMAGE_STORE WLS_CLASS(57)  /* with a 128-bit descriptor */
+#define HAS_UNALIGNED_OFFSET WLS_CLASS(58) /* a buffer offset with bit 1 or 2 set */
 /* Any unit. */
-#define SENDS_M0 WLS_CLASS(58)
-#define INDEXES_BY_M0 WLS_CLASS(59)
-#define ADDRESSES_LDS_BY_M0 WLS_CLASS(60)
-#define READS_SCRATCH_BASE_LO WLS_CLASS(61)
-#define READS_SCRATCH_BASE_HI WLS_CLASS(62)
+#define SENDS_M0 WLS_CLASS(59)
+#define INDEXES_BY_M0 WLS_CLASS(60)
+#define ADDRESSES_LDS_BY_M0 WLS_CLASS(61)
+#define READS_SCRATCH_BASE_LO WLS_CLASS(62)
+#define READS_SCRATCH_BASE_HI WLS_CLASS(63)
 
 /* What an instruction waits for or does, as far as it can end a hazard. */
 typedef uint32_t wls_effects;

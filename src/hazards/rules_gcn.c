@@ -8,6 +8,20 @@ enum {
 
 #define IS_VECTOR (IS_VALU | IS_VMEM | IS_DS | IS_EXPORT)
 
+/* A VALU's scalar result, read too soon. A scalar instruction that rewrites the register waits for
+ * that result, and so ends the hazard in Mesa's aco_insert_NOPs.cpp; in LLVM it does not. */
+/* clang-format off */
+#define SCALAR_RESULT(readers, slots, wait_states)                                                 \
+    {.producer = {IS_VALU, WRITES, IN_SCALAR}, .consumer = {readers, slots, IN_SCALAR},            \
+     .need = (wait_states), .replaced_by = IS_SALU}
+#define SCALAR_RESULT_IN_LLVM(readers, slots, wait_states)                                         \
+    {.demand = WLS_DEMAND_LLVM, .producer = {IS_VALU, WRITES, IN_SCALAR},                          \
+     .consumer = {readers, slots, IN_SCALAR}, .need = (wait_states)}
+/* clang-format on */
+#define UNLESS_REWRITTEN                                                                           \
+    " If a scalar instruction has rewritten the register in between, this is reported only under " \
+    "--strict."
+
 static const wls_hazard hazards[] = {
     {
         WLS_RULE("valu-sgpr-vmem", WLS_GCN,
@@ -15,20 +29,17 @@ static const wls_hazard hazards[] = {
                  "The hardware assumes that no vector memory instruction depends on a scalar "
                  "result of the vector ALU, so it may use the old descriptor, address or offset. "
                  "Leave 5 wait states after a VALU writes an SGPR, VCC or EXEC, which every such "
-                 "instruction reads. Scalar loads are exempt.",
+                 "instruction reads. Scalar loads are exempt." UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkVMEMHazards")),
-        WLS_ROWS({.producer = {IS_VALU, WRITES, IN_SCALAR},
-                  .consumer = {IS_VMEM, READS, IN_SCALAR},
-                  .need = 5}),
+        WLS_ROWS(SCALAR_RESULT(IS_VMEM, READS, 5), SCALAR_RESULT_IN_LLVM(IS_VMEM, READS, 5)),
     },
     {
         WLS_RULE("lane-select", WLS_GCN, "a lane number is used too soon after a VALU wrote it",
                  "`v_readlane` and `v_writelane` fetch their lane number early. Leave 4 wait "
-                 "states after a VALU writes the SGPR or VCC that holds it.",
+                 "states after a VALU writes the SGPR or VCC that holds it." UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkRWLaneHazards")),
-        WLS_ROWS({.producer = {IS_VALU, WRITES, IN_SCALAR},
-                  .consumer = {IS_READ_LANE | IS_WRITE_LANE, READ_AS_B, IN_SCALAR},
-                  .need = 4}),
+        WLS_ROWS(SCALAR_RESULT(IS_READ_LANE | IS_WRITE_LANE, READ_AS_B, 4),
+                 SCALAR_RESULT_IN_LLVM(IS_READ_LANE | IS_WRITE_LANE, READ_AS_B, 4)),
     },
     {
         WLS_RULE("vcc-div-fmas", WLS_GCN, "v_div_fmas comes too soon after a VALU wrote VCC",
@@ -96,13 +107,20 @@ static const wls_hazard hazards[] = {
         WLS_ROWS({.producer = {IS_SALU, WRITES, IN_M0}, .consumer = {INDEXES_BY_M0}, .need = 1}),
     },
     {
-        WLS_RULE("m0-lds", WLS_GFX9, "M0 is used as an LDS address straight after it is set",
-                 "A load into LDS and the `lds_direct` source take their LDS address from M0. "
-                 "Leave 1 wait state after a scalar instruction writes it. Ordinary `ds_*` "
-                 "instructions are exempt.",
-                 WLS_GUIDES "; " WLS_LLVM("checkReadM0Hazards")),
-        WLS_ROWS(
-            {.producer = {IS_SALU, WRITES, IN_M0}, .consumer = {ADDRESSES_LDS_BY_M0}, .need = 1}),
+        WLS_RULE(
+            "m0-lds", WLS_GFX9, "M0 is used as an LDS address straight after it is set",
+            "Transfers between memory and LDS, and the `lds_direct` source, take their LDS address "
+            "from M0. Leave 1 wait state after a scalar instruction writes it. Ordinary `ds_*` "
+            "instructions are exempt. LLVM also pads a buffer load into LDS, which AMD's guides do "
+            "not list and AMD's own kernels leave unpadded; that is reported only under --strict.",
+            WLS_GUIDES "; " WLS_LLVM("checkReadM0Hazards") "; " WLS_MESA),
+        WLS_ROWS({.producer = {IS_SALU, WRITES, IN_M0},
+                  .consumer = {ADDRESSES_LDS_BY_M0, .is_not = IS_BUFFER_LOAD},
+                  .need = 1},
+                 {.demand = WLS_DEMAND_LLVM,
+                  .producer = {IS_SALU, WRITES, IN_M0},
+                  .consumer = {ADDRESSES_LDS_BY_M0},
+                  .need = 1}),
     },
     {
         WLS_RULE("wide-store-data", WLS_GCN, "the data of a wide store is overwritten too soon",
@@ -172,15 +190,11 @@ static const wls_hazard hazards[] = {
         WLS_RULE("valu-sgpr-valu", CDNA3_ON, "a VALU reads an SGPR too soon after a VALU wrote it",
                  "Leave 2 wait states between a VALU that writes an SGPR, VCC or EXEC and a VALU "
                  "that reads it as data. AMD's guides need none for a carry in and do not mention "
-                 "the mask of `v_cndmask`; LLVM pads both, which is reported only under --strict.",
+                 "the mask of `v_cndmask`; LLVM pads both, which is reported only under "
+                 "--strict." UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkVALUHazards")),
-        WLS_ROWS({.producer = {IS_VALU, WRITES, IN_SCALAR},
-                  .consumer = {IS_VALU, READ_AS_SOURCE, IN_SCALAR},
-                  .need = 2},
-                 {.demand = WLS_DEMAND_LLVM,
-                  .producer = {IS_VALU, WRITES, IN_SCALAR},
-                  .consumer = {IS_VALU, READ_AS_MASK, IN_SCALAR},
-                  .need = 2}),
+        WLS_ROWS(SCALAR_RESULT(IS_VALU, READ_AS_SOURCE, 2),
+                 SCALAR_RESULT_IN_LLVM(IS_VALU, READ_AS_SOURCE | READ_AS_MASK, 2)),
     },
     {
         WLS_RULE("exec-lane", CDNA3_ON, "a lane is picked too soon after a VALU wrote EXEC",

@@ -211,17 +211,42 @@ static void check_clause(wls_engine *engine, uint32_t instruction, wls_rows row)
     }
 }
 
-static void replace_tokens(wls_engine *engine, const wls_operation *operation, wls_rows rows)
+/* Opens `rows` again on the token's registers from `first` up to `end`, if there are any. */
+static void keep_part(wls_engine *engine, wls_token token, wls_rows rows, int first, int end)
+{
+    if (first >= end)
+        return;
+    token.rows = rows;
+    token.registers = (wls_registers){(uint16_t)first, (uint16_t)(end - first)};
+    WLS_PUSH(engine->pass->scratch, &engine->state.tokens, token);
+}
+
+static void replace_registers(wls_engine *engine, wls_registers used, wls_rows rows)
 {
     wls_tokens *tokens = &engine->state.tokens;
+    for (uint32_t i = tokens->count; i-- > 0;) {
+        wls_token *token = &tokens->items[i];
+        wls_rows replaced = token->rows & rows;
+        if (replaced && wls_registers_overlap(token->partner, used)) {
+            token->rows &= ~replaced;
+        } else if (replaced && wls_registers_overlap(token->registers, used)) {
+            token->rows &= ~replaced;
+            wls_token whole = *token;
+            keep_part(engine, whole, replaced, whole.registers.first, used.first);
+            keep_part(engine, whole, replaced, used.first + used.count,
+                      whole.registers.first + whole.registers.count);
+        }
+    }
+}
+
+static void replace_tokens(wls_engine *engine, const wls_operation *operation, wls_rows rows)
+{
     for (unsigned i = 0; i < operation->operand_count; i++) {
         const wls_operand *operand = &operation->operands[i];
         wls_rows replaced =
             rows & wls_rows_for_slots(&engine->plan->producers, wls_slots_of(operation, operand));
-        for (uint32_t j = 0; replaced && j < tokens->count; j++)
-            if (wls_registers_overlap(tokens->items[j].registers, operand->registers) ||
-                wls_registers_overlap(tokens->items[j].partner, operand->registers))
-                tokens->items[j].rows &= ~replaced;
+        if (replaced)
+            replace_registers(engine, operand->registers, replaced);
     }
 }
 
