@@ -44,7 +44,7 @@ static mode known(unsigned bits)
 
 static mode after_set_register(mode before, const wls_operation *operation)
 {
-    unsigned field = (unsigned)wls_find_operand(operation, WLS_ROLE_IMMEDIATE)->value;
+    unsigned field = wls_immediate_field(operation);
     unsigned first = field >> 6 & 31, end = first + (field >> 11) + 1;
     const wls_operand *source = wls_find_operand(operation, WLS_ROLE_SRC0);
     if ((field & 63) != MODE_REGISTER)
@@ -63,7 +63,7 @@ static mode after(mode before, const wls_operation *operation)
 {
     switch (operation->mnemonic) {
     case WLS_OP_S_SET_VGPR_MSB: /* the high byte only records the previous mode */
-        return known((unsigned)operation->operands[0].value);
+        return known(wls_immediate_field(operation));
     case WLS_OP_S_SETREG_B32:
     case WLS_OP_S_SETREG_IMM32_B32:
         return after_set_register(before, operation);

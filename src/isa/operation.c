@@ -38,7 +38,7 @@ wls_text wls_operand_text(const wls_operation *operation, const wls_operand *ope
     wls_statement statement;
     wls_error error;
     while (!(operand->use & WLS_HIDDEN) &&
-           wls_read_statement(&statement, &target, cursor, &error) == WLS_OK) {
+           wls_read_statement(&statement, &target, &cursor, &error) == WLS_OK) {
         if (index < statement.token_count)
             return wls_token_text(&statement.tokens[index]);
         index -= statement.token_count;
@@ -156,16 +156,16 @@ static inline wls_status add_printed(draft *state, const wls_statement *statemen
     for (; token < end; token++, operand++) {
         while (slot->takes & skipped)
             slot++;
+        unsigned uses = token->operand.use | use;
         *operand = token->operand;
         operand->role = slot->role;
-        operand->use |= use;
-        if (operand->kind == WLS_OPERAND_REGISTERS)
-            operand->use |=
-                slot->use | (operand->use & (WLS_LOW_HALF | WLS_HIGH_HALF) && slot->use & WLS_WRITE
-                                 ? WLS_PARTIAL
-                                 : 0);
-        else
+        if (token->operand.kind != WLS_OPERAND_REGISTERS)
             WLS_TRY(settle_value(state, statement, form, slot, token, operand));
+        else if (uses & (WLS_LOW_HALF | WLS_HIGH_HALF) && slot->use & WLS_WRITE)
+            uses |= slot->use | WLS_PARTIAL;
+        else
+            uses |= slot->use;
+        operand->use = (uint16_t)uses;
         slot += !token->list_goes_on;
     }
     state->next = operand;
@@ -253,15 +253,15 @@ static wls_counter_id counter_of(wls_mnemonic mnemonic)
 static wls_wait explicit_wait(const wls_target *target, const wls_operation *operation)
 {
     wls_mnemonic mnemonic = operation->mnemonic;
-    const wls_operand *immediate = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
     wls_wait wait = {0};
     /* On gfx12, s_waitcnt ignores its operand and acts as s_wait_idle (RDNA 4 ISA guide). */
-    if (!immediate || (mnemonic == WLS_OP_S_WAITCNT && wls_target_in(target, WLS_GFX12))) {
+    if (mnemonic == WLS_OP_S_WAIT_IDLE ||
+        (mnemonic == WLS_OP_S_WAITCNT && wls_target_in(target, WLS_GFX12))) {
         for (wls_counter_id counter = 0; counter < WLS_COUNTER_COUNT; counter++)
             wls_wait_add_field(target, &wait, counter, 0);
         return wait;
     }
-    unsigned count = (unsigned)immediate->value;
+    unsigned count = wls_immediate_field(operation);
     wls_counter_id counter = counter_of(mnemonic);
     if (counter == WLS_COUNTER_COUNT)
         return wls_decode_wait(target, count, mnemonic != WLS_OP_S_WAITCNT);
@@ -338,7 +338,7 @@ typedef struct half {
     const wls_form *form;
 } half;
 
-static wls_status read_half(half *part, const wls_target *target, wls_cursor cursor,
+static wls_status read_half(half *part, const wls_target *target, const wls_cursor *cursor,
                             wls_error *error)
 {
     WLS_TRY(wls_read_statement(&part->statement, target, cursor, error));
@@ -353,7 +353,7 @@ static wls_status read_second_half(const wls_statement *first, half *second)
                         "`%.*s` must be paired with another v_dual instruction by `::`",
                         WLS_SHOW(first->name));
     cursor.at += strlen("::");
-    WLS_TRY(read_half(second, first->target, cursor, first->error));
+    WLS_TRY(read_half(second, first->target, &cursor, first->error));
     if (second->form->encoding != WLS_VOPD)
         return wls_fail(first->error, WLS_ERR_MALFORMED, "`%.*s` cannot be half of a pair",
                         WLS_SHOW(second->statement.name));
@@ -449,7 +449,7 @@ wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_t
         return wls_fail(error, WLS_ERR_MALFORMED, "an instruction is longer than %d bytes",
                         UINT16_MAX);
     half first, second;
-    WLS_TRY(read_half(&first, target, (wls_cursor){text.data, text.data + text.size}, error));
+    WLS_TRY(read_half(&first, target, &(wls_cursor){text.data, text.data + text.size}, error));
     bool is_pair = first.form->encoding == WLS_VOPD;
     if (is_pair)
         WLS_TRY(read_second_half(&first.statement, &second));

@@ -217,6 +217,13 @@ static inline const wls_operand *wls_find_operand(const wls_operation *operation
     return NULL;
 }
 
+/* The 16-bit field with WLS_ROLE_IMMEDIATE; 0 if there is none, or if it is a symbol. */
+static inline unsigned wls_immediate_field(const wls_operation *operation)
+{
+    const wls_operand *operand = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
+    return operand && operand->kind == WLS_OPERAND_CONSTANT ? (unsigned)operand->value : 0;
+}
+
 /* The first operand that uses one of `registers` in any of the ways in `use`, or NULL. */
 static inline const wls_operand *wls_find_use(const wls_operation *operation, unsigned use,
                                               wls_registers registers)

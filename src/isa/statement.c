@@ -422,13 +422,14 @@ static void drop_unused_result(wls_statement *statement)
     }
 }
 
-wls_status wls_read_statement(wls_statement *statement, const wls_target *target, wls_cursor cursor,
-                              wls_error *error)
+wls_status wls_read_statement(wls_statement *statement, const wls_target *target,
+                              const wls_cursor *cursor, wls_error *error)
 {
-    memset(statement, 0, offsetof(wls_statement, tokens));
+    size_t cleared = offsetof(wls_statement, is_e32);
+    memset((char *)statement + cleared, 0, offsetof(wls_statement, tokens) - cleared);
     statement->target = target;
     statement->error = error;
-    statement->cursor = cursor;
+    statement->cursor = *cursor;
     statement->isa = wls_target_isa(target);
     statement->files = wls_register_files(target);
     WLS_TRY(read_mnemonic(statement));

@@ -81,6 +81,7 @@ typedef struct wls_statement {
     wls_opcode opcode;
     const wls_form *any_form; /* for what all the mnemonic's forms share */
     wls_text name;            /* the mnemonic as it was typed */
+    /* Reading clears the fields from here to `tokens`, and fills in what it counts of the rest. */
     bool is_e32, is_e64;
     bool pads_result; /* dst_unused is not UNUSED_PRESERVE */
     bool has_op_sel_hi;
@@ -92,7 +93,6 @@ typedef struct wls_statement {
     uint16_t modifier_bits;
     uint16_t hidden_reads; /* WLS_FORM bits, for the registers behind vccz and the like */
     int32_t offset;
-    /* Reading clears the fields above, and fills in what it counts of these. */
     wls_token tokens[WLS_MOST_TOKENS];
     wls_modifier modifiers[WLS_MOST_MODIFIERS];
 } wls_statement;
@@ -116,8 +116,8 @@ static inline bool wls_same_keyword(const wls_keyword *a, const wls_keyword *b)
 }
 
 /* Reads up to the end of the text, or up to the `::` of a VOPD pair. */
-wls_status wls_read_statement(wls_statement *statement, const wls_target *target, wls_cursor cursor,
-                              wls_error *error);
+wls_status wls_read_statement(wls_statement *statement, const wls_target *target,
+                              const wls_cursor *cursor, wls_error *error);
 /* "expected WHAT, but found ..." at the cursor. */
 wls_status wls_expected(wls_statement *statement, const char *what);
 /* A constant expression within these bounds; `what` names it in an error. */
