@@ -6,6 +6,7 @@
 #include "hazards/check_hazards.h"
 #include "timing/exposure.h"
 #include "values/paths.h"
+#include "values/relevance.h"
 #include "values/witness.h"
 #include "waits/check_waits.h"
 
@@ -114,14 +115,30 @@ static void mark_merged(wls_findings *findings, const wls_paths *paths)
     }
 }
 
+/* A finding within one block stands as long as that block can run. */
+static bool may_prune_finding(const wls_pass *plain, const wls_findings *suspects,
+                              const wls_cfg *paths)
+{
+    uint64_t *can_run = wls_new_bits(plain->scratch, paths->function->instruction_count);
+    for (uint32_t block = 0; block < paths->block_count; block++)
+        wls_set_bit(can_run, paths->blocks[block].first);
+    for (uint32_t i = 0; i < suspects->list.count; i++) {
+        const wls_finding *finding = &suspects->list.items[i];
+        uint32_t first = plain->cfg->blocks[wls_block_of(plain->cfg, finding->consumer)].first;
+        if (!wls_is_within_block(plain->cfg, finding) || !wls_has_bit(can_run, first))
+            return true;
+    }
+    return false;
+}
+
 /* Replaces the findings with those on the paths that can reach the `suspects`. */
 static wls_status check_feasible_paths(const wls_pass *plain, const wls_findings *suspects)
 {
     wls_paths paths;
     wls_find_feasible_paths(plain->cfg, suspects, plain->scratch, &paths);
     wls_findings *findings = plain->findings;
-    if (!paths.is_pruned) {
-        if (findings->paths == plain->cfg)
+    if (!paths.is_pruned || !may_prune_finding(plain, suspects, &paths.cfg)) {
+        if (!paths.is_pruned && findings->paths == plain->cfg)
             mark_merged(findings, &paths);
         return WLS_OK;
     }

@@ -11,7 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    MERGES_BEFORE_DROPPING = 4
+    MERGES_BEFORE_DROPPING = 4,
+    FIRST_ITERATIONS = 1, /* that are told apart where a counter is not tested against constants */
 };
 
 typedef WLS_LIST(uint32_t) index_list;
@@ -58,6 +59,12 @@ static void add_arriving(explorer *walk, const wls_term *term, const wls_range *
 
 /* Loop counters */
 
+static wls_bounds bounds_of(const explorer *walk, const wls_term *term)
+{
+    return term->form.kind == WLS_TERM_MERGE ? walk->relevance->bounds[term->form.low]
+                                             : (wls_bounds){0};
+}
+
 static void round_out(wls_interval *rounded, wls_interval part, uint32_t bound)
 {
     if (bound <= part.low)
@@ -69,8 +76,7 @@ static void round_out(wls_interval *rounded, wls_interval part, uint32_t bound)
 /* Keeps of a counter only what the tests of it can tell apart. */
 static wls_range widen(explorer *walk, const wls_term *term, const wls_range *range)
 {
-    wls_bounds bounds = term->form.kind == WLS_TERM_MERGE ? walk->relevance->bounds[term->form.low]
-                                                          : (wls_bounds){0};
+    wls_bounds bounds = bounds_of(walk, term);
     wls_range wider = {0};
     for (unsigned i = 0; i < range->count; i++) {
         wls_interval rounded = {0, UINT32_MAX};
@@ -101,7 +107,8 @@ static bool is_among_first_values(explorer *walk, const wls_term *term, const wl
     for (uint32_t i = 0; i < seen->count; i++)
         if (wls_ranges_equal(walk->ranges.items[seen->items[i]], range))
             return true;
-    if (seen->count == walk->limits.iterations)
+    bool has_known_trips = wls_range_is_constant(range) && bounds_of(walk, term).count;
+    if (seen->count >= (has_known_trips ? walk->limits.iterations : FIRST_ITERATIONS))
         return false;
     WLS_PUSH(walk->arena, seen, range_index(walk, range));
     return true;
@@ -291,8 +298,8 @@ bool wls_make_copies(const wls_cfg *cfg, const wls_relevance *relevance, wls_cop
         .incoming_index = WLS_NEW_ARRAY(arena, uint32_t, cfg->edge_count),
         .due = wls_new_bits(arena, cfg->reachable_count),
         .values_seen = WLS_NEW_ARRAY(arena, index_list, terms->all.count),
+        .facts = {.arena = arena},
     };
-    wls_start_facts(&walk.facts, terms, arena);
     for (uint32_t block = 0; block < cfg->block_count; block++)
         for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++)
             walk.incoming_index[cfg->incoming[cfg->blocks[block].first_incoming + i]] = i;

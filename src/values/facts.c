@@ -14,13 +14,6 @@ static term_facts *facts_of(wls_facts *facts, wls_term *term)
     return term->facts;
 }
 
-void wls_start_facts(wls_facts *facts, const wls_terms *terms, wls_arena *arena)
-{
-    *facts = (wls_facts){.arena = arena, .path = 1, .revision = 1};
-    for (uint32_t id = 0; id < terms->all.count; id++)
-        terms->all.items[id]->facts = NULL;
-}
-
 void wls_clear_facts(wls_facts *facts)
 {
     facts->subjects.count = 0;

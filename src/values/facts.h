@@ -4,6 +4,7 @@
 
 #include "values/terms.h"
 
+/* Start one as `{.arena = arena}`, and clear it. A set of terms serves only one. */
 typedef struct wls_facts {
     wls_arena *arena;
     WLS_LIST(wls_term *) subjects; /* the terms that have a fact */
@@ -12,8 +13,6 @@ typedef struct wls_facts {
     uint64_t work; /* terms visited so far */
 } wls_facts;
 
-/* Ends any earlier use of facts on these terms. */
-void wls_start_facts(wls_facts *facts, const wls_terms *terms, wls_arena *arena);
 void wls_clear_facts(wls_facts *facts);
 /* Sets a term's fact, and draws no conclusions. */
 void wls_set_fact(wls_facts *facts, wls_term *term, const wls_range *range);

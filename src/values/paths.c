@@ -7,17 +7,21 @@
 #include "values/copies.h"
 
 enum {
-    WORK_FOR_ANY_FUNCTION = 1 << 18,
-    WORK_PER_INSTRUCTION = 16,
     SPARE_INSTRUCTIONS = 1 << 15,
-    MOST_GROWTH = 8, /* of the graph, in instructions; the last limits below cannot exceed it */
+    MOST_GROWTH = 8, /* of the graph, in instructions */
 };
 
-/* Tried in turn. The work is filled in for each function. */
-static const wls_copy_limits attempts[] = {
-    {.per_block = 64, .iterations = 16, .may_merge = false},
-    {.per_block = 128, .iterations = 2, .may_merge = true},
-    {.per_block = MOST_GROWTH, .iterations = 1, .may_merge = true},
+typedef struct budget {
+    bool every_finding;
+    wls_copy_limits limits; /* the work is for any function */
+    uint32_t work_per_instruction;
+} budget;
+
+/* Tried in turn; docs/paths.md states them. */
+static const budget budgets[] = {
+    {true, {.per_block = 32, .iterations = 16, .may_merge = false, .work = 1 << 13}, 1},
+    {false, {.per_block = 128, .iterations = 16, .may_merge = true, .work = 1 << 17}, 16},
+    {false, {.per_block = MOST_GROWTH, .iterations = 1, .may_merge = true, .work = 1 << 17}, 16},
 };
 
 typedef WLS_LIST(uint32_t) index_list;
@@ -168,13 +172,15 @@ static bool *keep_plain_graph(const wls_cfg *cfg, wls_arena *arena, wls_paths *p
     return is_merged;
 }
 
-static bool attempt(const wls_cfg *cfg, const wls_relevance *relevance, wls_copy_limits limits,
+static bool attempt(const wls_cfg *cfg, const wls_findings *findings, budget allowed,
                     wls_arena *arena, wls_paths *paths)
 {
+    wls_relevance relevance;
     wls_copies copies;
-    limits.work =
-        WORK_FOR_ANY_FUNCTION + (uint64_t)WORK_PER_INSTRUCTION * cfg->function->instruction_count;
-    if (!wls_make_copies(cfg, relevance, limits, arena, &copies))
+    allowed.limits.work +=
+        (uint64_t)allowed.work_per_instruction * cfg->function->instruction_count;
+    if (!wls_find_relevance(cfg, findings, allowed.every_finding, arena, &relevance) ||
+        !wls_make_copies(cfg, &relevance, allowed.limits, arena, &copies))
         return false;
     classes split = {cfg, &copies, arena, WLS_NEW_ARRAY(arena, index_list, cfg->block_count),
                      WLS_NEW_RAW(arena, uint32_t, copies.count)};
@@ -193,14 +199,11 @@ static bool attempt(const wls_cfg *cfg, const wls_relevance *relevance, wls_copy
 void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
                              wls_paths *paths)
 {
-    wls_relevance relevance;
-    if (wls_find_relevance(cfg, findings, arena, &relevance)) {
-        for (size_t i = 0; i < WLS_COUNT_OF(attempts); i++) {
-            wls_arena_mark mark = wls_arena_save(arena);
-            if (attempt(cfg, &relevance, attempts[i], arena, paths))
-                return;
-            wls_arena_restore(arena, mark);
-        }
+    for (size_t i = 0; i < WLS_COUNT_OF(budgets); i++) {
+        wls_arena_mark mark = wls_arena_save(arena);
+        if (attempt(cfg, findings, budgets[i], arena, paths))
+            return;
+        wls_arena_restore(arena, mark);
     }
     memset(keep_plain_graph(cfg, arena, paths), true, cfg->block_count * sizeof(bool));
 }

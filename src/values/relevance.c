@@ -8,7 +8,7 @@
 
 enum {
     HAZARD_REACH = 64,     /* instructions before a finding that no counter's wait can cure */
-    BLOCKS_PAST_DRAIN = 3, /* the branches that lead to a full wait can still be tested again */
+    BLOCKS_PAST_DRAIN = 6, /* the branches that lead to a full wait can still be tested again */
     MOST_LIVE_WORK = 1 << 22,
     MOST_MASK_BITS = 2,
 };
@@ -62,6 +62,12 @@ static void reach_predecessors(region_finder *finder, uint32_t block, reach foun
     }
 }
 
+bool wls_is_within_block(const wls_cfg *cfg, const wls_finding *finding)
+{
+    return finding->producer < finding->consumer &&
+           finding->producer >= cfg->blocks[wls_block_of(cfg, finding->consumer)].first;
+}
+
 static reach reach_of(const wls_finding *finding)
 {
     if (finding->rule->kind == WLS_KIND_WAIT && finding->cure.kind == WLS_CURE_WAIT)
@@ -70,17 +76,17 @@ static reach reach_of(const wls_finding *finding)
 }
 
 /* The blocks whose last branch matters are those with an open reach. */
-static const reach *find_region(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena)
+static const reach *find_region(const wls_cfg *cfg, const wls_findings *findings,
+                                bool every_finding, wls_arena *arena)
 {
     region_finder finder = {cfg, arena, .at_end = WLS_NEW_ARRAY(arena, reach, cfg->block_count)};
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
         uint32_t block = wls_block_of(cfg, finding->consumer);
-        reach found = reach_of(finding);
-        /* A fault within one block depends only on whether the block can be reached. */
-        if (finding->producer < finding->consumer && finding->producer >= cfg->blocks[block].first)
-            found = (reach){.spare_blocks = BLOCKS_PAST_DRAIN};
-        reach_predecessors(&finder, block, found);
+        if (!wls_is_within_block(cfg, finding))
+            reach_predecessors(&finder, block, reach_of(finding));
+        else if (every_finding)
+            reach_predecessors(&finder, block, (reach){.spare_blocks = BLOCKS_PAST_DRAIN});
     }
     while (finder.pending.count) {
         uint32_t block = finder.pending.items[--finder.pending.count];
@@ -188,6 +194,15 @@ static bool can_hold_fact(const wls_term *term)
     }
 }
 
+/* Facts about the operands of a sum or a product seldom decide a test of it. */
+static uint8_t cost_of_looking_into(const wls_term_form *form)
+{
+    bool is_arithmetic = form->kind == WLS_TERM_ADD || form->kind == WLS_TERM_MULTIPLY;
+    if (form->kind == WLS_TERM_FUNCTION)
+        return WLS_TERM_DEPTH + 1;
+    return is_arithmetic && !wls_is_constant_term(form->operands[1]) ? WLS_TERM_DEPTH / 2 + 1 : 1;
+}
+
 static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t depth)
 {
     wls_term_use *use = use_of(live, term);
@@ -198,8 +213,9 @@ static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t
     live->work++;
     if (can_hold_fact(term))
         WLS_PUSH(live->arena, &live->pending, (demand){term, block});
-    for (unsigned i = 0; depth > 0 && i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
-        demand_parts(live, term->form.operands[i], block, depth - 1);
+    uint8_t cost = cost_of_looking_into(&term->form);
+    for (unsigned i = 0; depth >= cost && i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
+        demand_parts(live, term->form.operands[i], block, depth - cost);
 }
 
 static void demand_term(liveness *live, wls_term *term, uint32_t block)
@@ -242,12 +258,12 @@ static void meet_demand(liveness *live, demand need)
                  (demand){need.term, wls_incoming(cfg, need.block, i)->from});
 }
 
-bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
-                        wls_relevance *relevance)
+bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, bool every_finding,
+                        wls_arena *arena, wls_relevance *relevance)
 {
     *relevance = (wls_relevance){.renewals = WLS_NEW_ARRAY(arena, wls_renewals, cfg->block_count),
                                  .keeps_facts = WLS_NEW_ARRAY(arena, bool, cfg->block_count)};
-    const reach *region = find_region(cfg, findings, arena);
+    const reach *region = find_region(cfg, findings, every_finding, arena);
     if (!wls_find_conditions(cfg, find_upstream(cfg, region, arena), arena, &relevance->conditions))
         return false;
     liveness live = {.cfg = cfg, .arena = arena, .relevance = relevance};

@@ -30,10 +30,16 @@ typedef struct wls_relevance {
     wls_bounds bounds[WLS_SLOT_COUNT];
 } wls_relevance;
 
-/* `findings` may come from any graph of the function; `cfg` is the plain one. False if the work
- * would be past the budget. */
-bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
-                        wls_relevance *relevance);
+/* In these two, `cfg` is the plain graph, and the findings may come from any. */
+
+/* Whether the producer comes before the consumer in one block, so that all that a path can change
+ * is whether the block runs. */
+bool wls_is_within_block(const wls_cfg *cfg, const wls_finding *finding);
+
+/* Findings within a block count only under `every_finding`. False if the work is past the budget.
+ */
+bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, bool every_finding,
+                        wls_arena *arena, wls_relevance *relevance);
 
 static inline bool wls_is_live(const wls_term *term, uint32_t block)
 {
