@@ -194,7 +194,9 @@ static void write_profile(wls_writer *writer, const char *indent, const wls_anal
     wls_writef(writer, ". %s\n", profile->bottleneck.sentence);
     write_causes(writer, indent, profile);
     write_units(writer, indent, profile);
-    write_critical_path(writer, indent, result, profile);
+    /* Where there are loops, theirs say more than the whole function's. */
+    if (profile != &result->profile || result->loop_count == 0)
+        write_critical_path(writer, indent, result, profile);
 }
 
 static void write_waits(wls_writer *writer, const wls_analysis *result)

@@ -108,13 +108,11 @@ static void describe_cause(wls_builder *text, const wls_bottleneck *bottleneck)
     if (bottleneck->cause == WLS_CAUSE_BARRIER)
         wls_appendf(text, "Barriers take");
     else if (bottleneck->cause == WLS_CAUSE_NOP)
-        wls_appendf(text, "Idling in s_nop and s_sleep takes");
+        wls_appendf(text, "Idle instructions (s_nop, s_sleep) take");
     else if (relief_for(bottleneck) == LATENCY)
         wls_appendf(text, "The latency of %s takes", work);
-    else if (bottleneck->cause == WLS_CAUSE_UNIT)
-        wls_appendf(text, "The throughput of %s takes", work);
     else if (bottleneck->cause == WLS_CAUSE_PIPELINE)
-        wls_appendf(text, "The pipeline delay after %s takes", work);
+        wls_appendf(text, "Pipeline delays after %s take", work);
     else
         wls_appendf(text, "Issuing %s takes", work);
 }
@@ -124,20 +122,24 @@ static const char *describe(const wls_function *function, const wls_time_profile
 {
     static const char *const suppositions[] = {
         [LATENCY] = "with no such latency",
-        [THROUGHPUT] = "with no limit on it",
+        [THROUGHPUT] = "if it were never busy",
         [EVERYTHING] = "if they took no time",
     };
     const wls_bottleneck *bottleneck = &profile->bottleneck;
     wls_builder text = {.arena = scratch};
-    describe_cause(&text, bottleneck);
-    wls_appendf(&text, " %.0f%% of the critical path", 100 * bottleneck->share);
-    if (bottleneck->instruction != WLS_NONE && bottleneck->cause != WLS_CAUSE_ISSUE &&
-        bottleneck->cause != WLS_CAUSE_UNIT)
+    if (bottleneck->cause == WLS_CAUSE_UNIT) {
+        wls_appendf(&text, "The unit that runs %s is busy %.0f%% of the time",
+                    work_of(bottleneck->unit), 100 * profile->use[bottleneck->unit]);
+    } else {
+        describe_cause(&text, bottleneck);
+        wls_appendf(&text, " %.0f%% of the critical path", 100 * bottleneck->share);
+    }
+    if (bottleneck->instruction != WLS_NONE && bottleneck->cause != WLS_CAUSE_ISSUE)
         wls_appendf(&text, ", most of all at %s",
                     wls_place_name(scratch, function, bottleneck->instruction));
     double gain = (double)(profile->clocks - bottleneck->without);
     wls_appendf(&text, "; %s, %s would take %.0f clocks, %.0f%% fewer.",
-                suppositions[relief_for(bottleneck)], steady ? "a trip" : "it all",
+                suppositions[relief_for(bottleneck)], steady ? "a trip" : "the whole",
                 (double)bottleneck->without / profile->trips,
                 profile->clocks ? 100 * gain / (double)profile->clocks : 0);
     return wls_printable(keep, wls_text_of(wls_built(&text)));

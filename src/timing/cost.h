@@ -26,7 +26,7 @@ typedef struct wls_use {
 } wls_use;
 
 typedef struct wls_closure {
-    uint32_t clocks; /* from this instruction's start */
+    uint32_t clocks; /* from this instruction's start, or from a memory access's issue */
     uint8_t gate;    /* wls_gate */
 } wls_closure;
 

@@ -111,7 +111,7 @@ static const group groups[] = {
     /* ---- RDNA: a wave32 on a 32-lane SIMD issues every clock ---- */
     {WLS_RDNA, {RDNA_TRACES, RDNA_TRACED},
      SET({WLS_ISSUE_INTERVAL, 1}, TIMES(SALU, 1, 1, 2), TIMES(VALU, 1, 1, 5), TIMES(DUAL, 1, 1, 5),
-         UNIT(VALU, QUEUE, 8), {WLS_SALU_TO_VALU_DELAY, 5},
+         {WLS_SALU_TO_VALU_DELAY, 5},
          CLASS(WIDE, BUSY, 2), CLASS(WIDE_MULTIPLY, BUSY, 4), CLASS(TRANS, SIDE_BUSY, 4),
          CLASS(WAIT, ISSUE, 2), CLASS(HINT, ISSUE, 0),
          CLASS(NOP, ISSUE, 1), CLASS(NOP, ISSUE_PER_SIZE, 1),
@@ -119,6 +119,8 @@ static const group groups[] = {
          {WLS_GAP_VALU_TO_MEMORY, 17}, {WLS_GAP_VALU_SGPR_TO_BRANCH, 17},
          {WLS_GAP_SALU_TO_BRANCH, 10},
          CLASS(LDS_READ, LATENCY, 28), CLASS(LDS_WRITE, LATENCY, 32))},
+    /* gfx10 switches waves on a dependency; later chips leave that to s_delay_alu. */
+    {WLS_GFX11 | WLS_GFX12, {RDNA_TRACES, RDNA_TRACED}, SET(UNIT(VALU, QUEUE, 8))},
     {WLS_RDNA, {ACO, 0},
      SET({WLS_WAVE64_PASSES, 2}, TIMES(CONVERT, 1, 1, 5), TIMES(PACKED, 1, 1, 5),
          TIMES(TRANS, 1, 1, 10), TIMES(MULTIPLY, 1, 4, 8), CLASS(MULTIPLY, SIDE_BUSY, 4),

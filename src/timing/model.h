@@ -31,7 +31,7 @@ typedef enum wls_unit_field {
 
 enum {
     WLS_MOST_COPIES = 4,
-    WLS_LONGEST_QUEUE = 64,
+    WLS_LONGEST_QUEUE = 256,
     WLS_MOST_WAVES = 32,
     WLS_LARGEST_FIGURE = 1000000,
 };

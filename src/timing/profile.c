@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* The share of the time for which a unit is busy, if it counts as full. */
+#define SATURATED 0.85
+
 const char *wls_cause_name(wls_cause cause)
 {
     static const char *const names[WLS_CAUSE_COUNT] = {
@@ -278,28 +281,43 @@ static void keep_path(walk *state, wls_arena *keep, wls_time_profile *profile)
     }
 }
 
-static void find_bottleneck(const walk *state, wls_time_profile *profile)
+/* The unit whose instructions account for most of the critical path, and how they mostly do. */
+static wls_bottleneck blame_path(const wls_charges *charges)
 {
-    wls_bottleneck *found = &profile->bottleneck;
+    wls_bottleneck found = {.unit = WLS_UNIT_ISSUE, .instruction = WLS_NONE};
     uint64_t total = 0, most = 0;
-    *found = (wls_bottleneck){.unit = WLS_UNIT_ISSUE, .instruction = WLS_NONE};
     for (unsigned unit = 0; unit < WLS_UNIT_COUNT; unit++) {
         uint64_t sum = 0;
         for (unsigned cause = 0; cause < WLS_CAUSE_COUNT; cause++)
-            sum += state->charges.clocks[cause][unit];
+            sum += charges->clocks[cause][unit];
         total += sum;
         if (sum > most) {
             most = sum;
-            found->unit = unit;
+            found.unit = unit;
         }
     }
-    found->share = total ? (double)most / (double)total : 0;
+    found.share = total ? (double)most / (double)total : 0;
     for (unsigned cause = 0; cause < WLS_CAUSE_COUNT; cause++)
-        if (state->charges.clocks[cause][found->unit] >
-            state->charges.clocks[found->cause][found->unit])
-            found->cause = cause;
+        if (charges->clocks[cause][found.unit] > charges->clocks[found.cause][found.unit])
+            found.cause = cause;
+    return found;
+}
 
-    most = 0;
+static void find_bottleneck(const walk *state, wls_time_profile *profile)
+{
+    wls_bottleneck *found = &profile->bottleneck;
+    *found = blame_path(&state->charges);
+    if (found->cause == WLS_CAUSE_UNIT)
+        return;
+    /* Each of several waves may mostly wait while together they keep a unit full. Then shorter
+     * waits would gain next to nothing. */
+    for (unsigned unit = 0; unit < WLS_UNIT_ISSUE && state->run->waves > 1; unit++) {
+        if (profile->use[unit] >= SATURATED) {
+            *found = (wls_bottleneck){unit, WLS_CAUSE_UNIT, .instruction = WLS_NONE};
+            return;
+        }
+    }
+    uint64_t most = 0;
     for (const wls_critical *at = profile->path; at < profile->path + profile->path_length; at++) {
         const wls_cost *cost = &state->run->program->instructions[at->instruction].cost;
         if (cost->unit == found->unit && at->cause == found->cause && at->clocks > most) {
@@ -328,10 +346,10 @@ void wls_profile_run(const wls_run *run, wls_arena *keep, wls_arena *scratch,
                  end.time - (drains ? last->start : last->issue));
         walk_back(&state, end.record, drains, 0);
     }
-    keep_path(&state, keep, profile);
-    find_bottleneck(&state, profile);
     for (unsigned unit = 0; unit < WLS_UNIT_COUNT; unit++) {
         double capacity = (double)profile->clocks * wls_unit_copies(run->program->model, unit);
         profile->use[unit] = capacity > 0 ? WLS_MIN(profile->use[unit] / capacity, 1) : 0;
     }
+    keep_path(&state, keep, profile);
+    find_bottleneck(&state, profile);
 }

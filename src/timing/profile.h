@@ -17,11 +17,13 @@ typedef struct wls_critical {
     bool loop_carried; /* its result was what a later trip waited for */
 } wls_critical;
 
+/* A unit that several waves keep full; or else the one whose instructions account for most of the
+ * critical path. */
 typedef struct wls_bottleneck {
-    wls_unit unit;        /* whose instructions account for most of the critical path */
-    wls_cause cause;      /* the way in which they mostly do */
-    uint32_t instruction; /* the costliest of them */
-    double share;         /* of the critical path, from 0 to 1 */
+    wls_unit unit;
+    wls_cause cause;      /* the way in which they mostly hold things up */
+    uint32_t instruction; /* the costliest of them, or WLS_NONE */
+    double share;         /* of the critical path, from 0 to 1; not for WLS_CAUSE_UNIT */
     uint64_t without;     /* the profile's clocks if it were gone */
     const char *sentence;
 } wls_bottleneck;

@@ -142,6 +142,7 @@ typedef struct source {
     uint32_t record;
     uint16_t number;
     uint8_t kind; /* wls_input_kind */
+    bool holds_issue; /* only results from the vector pipeline can be waited for in its queue */
 } source;
 
 static bool outranks(const source *a, const source *b)
@@ -167,7 +168,8 @@ static source latest_source(const wave *self, const wls_access *input)
             ready -= input->advance.clocks;
         if (ready < (int64_t)self->slot.time)
             continue;
-        source candidate = {(uint64_t)ready, held->record, (uint16_t)number, input->kind};
+        source candidate = {(uint64_t)ready, held->record, (uint16_t)number, input->kind,
+                            !self->next->waits_in_queue || held->unit > WLS_UNIT_VALU};
         if (outranks(&candidate, &latest))
             latest = candidate;
     }
@@ -189,7 +191,7 @@ static void await_operands(const wls_run *run, wave *self)
     const wls_access *inputs = wls_inputs(run->program, timed);
     bool noting = run->dependencies && self->first_record == 0;
     uint64_t otherwise = WLS_MAX(self->slot.time, timed->waits_in_queue ? self->queue_turn : 0);
-    source critical = {0}, blocking = {0};
+    source critical = {0}, blocking = {0}, holding = {0};
     for (unsigned i = 0; i < timed->input_count; i++) {
         source from = latest_source(self, &inputs[i]);
         if (from.ready == 0)
@@ -203,11 +205,14 @@ static void await_operands(const wls_run *run, wave *self)
             from.ready -= WLS_MIN(from.ready, timed->cost.latency);
         if (outranks(&from, &blocking))
             blocking = from;
+        if (from.holds_issue && outranks(&from, &holding))
+            holding = from;
     }
     if (noting)
         note_dependency(run, &run->dependencies[timed - run->program->instructions], &critical,
                         otherwise);
     self->operands = (bound){blocking.ready, blocking.record, WLS_CAUSE_REGISTER};
+    delay_until(&self->own, (mark){holding.ready, holding.record}, WLS_CAUSE_REGISTER);
 }
 
 static void write_results(const wls_program *program, wave *self, uint32_t record, uint64_t done)
@@ -272,8 +277,6 @@ static void prepare(const machine *state, wave *self)
     self->next = timed;
     self->own = self->slot;
     await_operands(run, self);
-    if (!timed->waits_in_queue && self->operands.time > self->own.time)
-        self->own = self->operands;
     await_delays(self);
     await_counters(run->program, self);
     delay_until(&self->own, self->gates[timed->cost.gate], WLS_CAUSE_PIPELINE);
@@ -417,9 +420,10 @@ static void issue_next(machine *state, wave *self, bound issue)
                                                   .start_cause = (uint8_t)start.cause};
 
     write_results(state->run->program, self, record, done);
+    uint64_t closed = wls_is_memory_unit(cost->unit) ? issue.time : start.time;
     for (const wls_closure *gap = cost->gaps; gap < cost->gaps + cost->gap_count; gap++)
-        if (start.time + gap->clocks > self->gates[gap->gate].time)
-            self->gates[gap->gate] = (mark){start.time + gap->clocks, record};
+        if (closed + gap->clocks > self->gates[gap->gate].time)
+            self->gates[gap->gate] = (mark){closed + gap->clocks, record};
     if (timed->stream != WLS_STREAM_NONE) {
         mark *stream = self->streams[timed->stream];
         for (unsigned i = WLS_STREAM_DEPTH - 1; i > 0; i--)
