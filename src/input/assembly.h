@@ -2,8 +2,7 @@
 #ifndef WLS_INPUT_ASSEMBLY_H
 #define WLS_INPUT_ASSEMBLY_H
 
-#include "base/map.h"
-#include "input/input.h"
+#include "input/assembly_lines.h"
 
 /* An instruction that has not been parsed yet. */
 typedef struct wls_statement {
@@ -45,11 +44,13 @@ typedef struct wls_assembly {
     wls_source source;
     wls_text target; /* as written; empty if the file does not say */
     uint32_t target_line;
+    bool names_code_object; /* has a directive that LLVM puts in every file that it compiles */
     WLS_LIST(wls_statement) statements;
     WLS_LIST(wls_code_label) labels;
     WLS_LIST(wls_symbol) symbols;
     wls_map symbol_index;
     WLS_LIST(wls_raw_data) raw_data;
+    wls_assembly_lines lines;
 } wls_assembly;
 
 /* Reads labels, statements and directives. WLS_ERR_NEEDS_LLVM means that the text is not plain,

@@ -1,6 +1,7 @@
 #include "input/assembly_descriptor.h"
 
 #include "input/assembly_lexer.h"
+#include "input/assembly_target.h"
 
 typedef enum field {
     NO_FIELD,
@@ -8,6 +9,8 @@ typedef enum field {
     WAVE_SIZE,
     WAVE_SIZE_LOG2,
     MEMORY_ORDERED,
+    WORKITEM_IDS,
+    PRELOAD_LENGTH,
     SPLIT_GROUPS,
     LAST_FIELD_THAT_CHECKS_NEED = SPLIT_GROUPS,
     WGP_MODE,
@@ -25,6 +28,8 @@ static const struct {
 } fields[] = {
     {".amdhsa_wavefront_size32", WAVE32},
     {".amdhsa_memory_ordered", MEMORY_ORDERED},
+    {".amdhsa_system_vgpr_workitem_id", WORKITEM_IDS},
+    {".amdhsa_user_sgpr_kernarg_preload_length", PRELOAD_LENGTH},
     {".amdhsa_tg_split", SPLIT_GROUPS},
     {".amdhsa_workgroup_processor_mode", WGP_MODE},
     {".amdhsa_next_free_vgpr", VGPRS},
@@ -38,6 +43,7 @@ static const struct {
     {".max_flat_workgroup_size", WORKGROUP_SIZE},
     {"wavefront_size", WAVE_SIZE_LOG2},
     {"enable_mem_ordered", MEMORY_ORDERED},
+    {"enable_vgpr_workitem_id", WORKITEM_IDS},
     {"enable_wgp_mode", WGP_MODE},
     {"workitem_vgpr_count", VGPRS},
     {"wavefront_sgpr_count", SGPRS},
@@ -76,6 +82,12 @@ static void set_field(wls_symbol *kernel, field which, uint32_t value)
         break;
     case MEMORY_ORDERED:
         descriptor->memory_ordered = value;
+        break;
+    case WORKITEM_IDS:
+        descriptor->has_workitem_y = value;
+        break;
+    case PRELOAD_LENGTH:
+        descriptor->preloads_arguments = value;
         break;
     case SPLIT_GROUPS:
         descriptor->split_groups = value;
@@ -160,12 +172,7 @@ static entry read_entry(wls_text line)
     if (!wls_text_starts_with(rest, ":"))
         return found;
     found.key = key;
-    rest = wls_text_trim(wls_text_after(rest, 1));
-    if (wls_text_starts_with(rest, "'") || wls_text_starts_with(rest, "\""))
-        rest = wls_text_after(rest, 1);
-    found.value = (wls_text){rest.data, 0};
-    while (found.value.size < rest.size && !strchr("'\" \t#;,", rest.data[found.value.size]))
-        found.value.size++;
+    found.value = wls_yaml_value(wls_text_after(rest, 1));
     return found;
 }
 

@@ -1,5 +1,34 @@
 #include "input/assembly_lexer.h"
 
+#include "input/input_limits.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+wls_status wls_check_is_text(const wls_source *source, wls_error *error)
+{
+    if (source->text.size > WLS_MAX_TEXT_BYTES)
+        return wls_fail(error, WLS_ERR_LIMIT, "%s: over the limit of %" PRIu64 " MiB for text",
+                        source->name, WLS_MAX_TEXT_BYTES / WLS_MIB);
+    if (wls_text_starts_with(source->text, "\xff\xfe") ||
+        wls_text_starts_with(source->text, "\xfe\xff"))
+        return wls_fail(error, WLS_ERR_MALFORMED, "%s: the text is UTF-16; save it as UTF-8",
+                        source->name);
+    if (memchr(source->text.data, '\0', source->text.size))
+        return wls_fail(error, WLS_ERR_MALFORMED,
+                        "%s: it has NUL bytes, so it is not UTF-8 text, nor is it a code object",
+                        source->name);
+    /* The assembler ends a comment at a lone carriage return, but editors and diffs do not. */
+    const char *end = source->text.data + source->text.size;
+    for (const char *at = source->text.data; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+        if (at + 1 < end && at[1] != '\n' && at[1] != '\r')
+            return wls_fail(error, WLS_ERR_MALFORMED,
+                            "%s: a line ends with a lone carriage return; save it with LF or CRLF",
+                            source->name);
+    return WLS_OK;
+}
+
 wls_lexer wls_start_lexer(wls_arena *arena, wls_text text)
 {
     if (wls_text_starts_with(text, WLS_BYTE_ORDER_MARK))
@@ -161,4 +190,50 @@ bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block)
         }
     }
     return false;
+}
+
+bool wls_directive_matches(wls_text name, const char *pattern)
+{
+    size_t size = strlen(pattern);
+    if (pattern[size - 1] == '*')
+        return name.size >= size - 1 && strncasecmp(name.data, pattern, size - 1) == 0;
+    return wls_text_is_ignoring_case(name, pattern);
+}
+
+/* With a blank after the `#` the line may be prose, such as "# if it is zero", so it counts only
+ * if the rest looks like the preprocessor's too. */
+static bool is_preprocessor_line(wls_text line, wls_text *word)
+{
+    static const char *const openers[] = {"include", "define", "if", "ifdef", "ifndef"};
+    wls_text rest = skip_blanks(wls_text_after(line, 1));
+    bool spaced = rest.data != line.data + 1;
+    *word = wls_take_symbol(&rest);
+    if (wls_text_is(*word, "endif"))
+        return rest.size == 0 || rest.data[0] == '/';
+    bool opens = false;
+    for (size_t i = 0; i < WLS_COUNT_OF(openers); i++)
+        opens |= wls_text_is(*word, openers[i]);
+    if (!opens || !spaced || wls_text_is(*word, "if") || rest.size == 0)
+        return opens && !spaced;
+    if (wls_text_is(*word, "include"))
+        return rest.data[0] == '"' || rest.data[0] == '<';
+    wls_text name = wls_take_symbol(&rest);
+    bool has_lower_case = false;
+    for (size_t i = 0; i < name.size; i++)
+        has_lower_case |= islower((uint8_t)name.data[i]) != 0;
+    return !wls_text_is(*word, "define") || !has_lower_case || memchr(name.data, '_', name.size);
+}
+
+wls_status wls_check_comment(wls_piece piece, wls_error *error)
+{
+    if (piece.kind == WLS_PIECE_OPEN_COMMENT)
+        return wls_fail(error, WLS_ERR_MALFORMED, "this comment has no `*/`");
+    /* Taking these for comments would check code that the user never builds. */
+    wls_text word;
+    if (is_preprocessor_line(piece.text, &word))
+        return wls_fail(error, WLS_ERR_UNSUPPORTED,
+                        "`#%.*s` is for the C preprocessor; run `clang -E -P -x "
+                        "assembler-with-cpp` on the file first",
+                        WLS_SHOW(word));
+    return WLS_OK;
 }

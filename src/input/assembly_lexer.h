@@ -2,7 +2,7 @@
 #ifndef WLS_INPUT_ASSEMBLY_LEXER_H
 #define WLS_INPUT_ASSEMBLY_LEXER_H
 
-#include "base/text.h"
+#include "ir/function.h"
 
 typedef enum wls_piece_kind {
     WLS_PIECE_END,
@@ -25,6 +25,9 @@ typedef struct wls_lexer {
     bool in_inline_assembly; /* between a compiler's ;;#ASMSTART and ;;#ASMEND */
 } wls_lexer;
 
+/* Refuses what the lexer cannot read: other encodings, and too much. Messages name the source. */
+wls_status wls_check_is_text(const wls_source *source, wls_error *error);
+
 /* Passes over a byte-order mark. */
 wls_lexer wls_start_lexer(wls_arena *arena, wls_text text);
 wls_piece wls_next_piece(wls_lexer *lexer);
@@ -35,5 +38,11 @@ bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block);
 /* Takes a symbol, bare or in quotes, off the front of `rest`, with the blanks after it. The result
  * is empty if there is none. */
 wls_text wls_take_symbol(wls_text *rest);
+
+/* In any case. A pattern that ends in `*` is a prefix. */
+bool wls_directive_matches(wls_text name, const char *pattern);
+
+/* Fails on a comment that never ends, and on a `#` line that is meant for the C preprocessor. */
+wls_status wls_check_comment(wls_piece piece, wls_error *error);
 
 #endif

@@ -7,6 +7,8 @@
 #include "input/assembly.h"
 
 #include "input/assembly_lexer.h"
+#include "input/assembly_target.h"
+#include "input/branches.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -23,6 +25,8 @@ typedef struct assembly_module {
     wls_module module;
     wls_source source;
     bool executed_order;
+    bool memory_ordered; /* every kernel is, and so are the functions that they call */
+    const wls_assembly_lines *lines;
     wls_instruction *instructions; /* `target` counts from the start of the file */
     wls_label *labels;
     WLS_LIST(function_span) functions;
@@ -63,29 +67,21 @@ static wls_status fail_at(const reader *read, uint32_t line, wls_status status)
     return status;
 }
 
-/* The file's word goes before the options, which fill in what it leaves open. */
+static unsigned stated_wave_size(const wls_assembly *assembly)
+{
+    for (uint32_t i = 0; i < assembly->symbols.count; i++)
+        if (assembly->symbols.items[i].wave_size)
+            return assembly->symbols.items[i].wave_size;
+    return 0;
+}
+
 static wls_status choose_target(const reader *read, const wls_input_options *options)
 {
     const wls_assembly *assembly = read->assembly;
-    wls_target *target = &read->result->module.target;
-    *target = options->target;
-    if (assembly->target.size) {
-        wls_status status = wls_parse_target(assembly->target, target, read->error);
-        if (status != WLS_OK)
-            return fail_at(read, assembly->target_line, status);
-        if (options->target.processor == target->processor && target->xnack == WLS_UNSPECIFIED)
-            target->xnack = options->target.xnack;
-    }
-    if (!target->processor)
-        return wls_fail(read->error, WLS_ERR_USAGE,
-                        "%s: the file has no `.amdgcn_target` line; name the chip with --target, "
-                        "as in --target gfx942",
-                        assembly->source.name);
-    unsigned wave_size = options->wave_size;
-    for (uint32_t i = assembly->symbols.count; i-- > 0;)
-        if (assembly->symbols.items[i].wave_size)
-            wave_size = assembly->symbols.items[i].wave_size;
-    wls_status status = wave_size ? wls_set_wave_size(target, wave_size, read->error) : WLS_OK;
+    wls_status status = wls_choose_text_target(assembly->target, stated_wave_size(assembly),
+                                               options, &read->result->module.target, read->error);
+    if (status != WLS_OK && assembly->target.size)
+        return fail_at(read, assembly->target_line, status);
     if (status != WLS_OK)
         wls_prefix_error(read->error, "%s: ", assembly->source.name);
     return status;
@@ -212,6 +208,25 @@ static wls_status parse_statements(const reader *read)
     return WLS_OK;
 }
 
+static wls_status infer_wave_size(const reader *read, const wls_input_options *options)
+{
+    const wls_assembly *assembly = read->assembly;
+    assembly_module *result = read->result;
+    bool shown = false;
+    for (uint32_t i = 0; !shown && i < result->unparsed.count; i++) {
+        const wls_statement *at = &assembly->statements.items[result->unparsed.items[i].statement];
+        shown =
+            wls_shows_wave64(read->arena, &result->module.target, (wls_text){at->text, at->size});
+    }
+    if (!shown || options->wave_size || stated_wave_size(assembly))
+        return WLS_OK;
+    result->module.target.wave_size = 64;
+    result->module.note = WLS_WAVE64_NOTE;
+    result->unparsed.count = 0;
+    memset(read->crossings, 0, (assembly->statements.count + 2) * sizeof *read->crossings);
+    return parse_statements(read);
+}
+
 static bool can_fall_into(const reader *read, uint32_t statement)
 {
     const wls_operation *before =
@@ -297,6 +312,22 @@ static void divide_into_functions(const reader *read)
     finish_function(read, current, assembly->statements.count, assembly->labels.count);
 }
 
+static wls_status refuse_byte_distances(const reader *read)
+{
+    const assembly_module *result = read->result;
+    for (uint32_t i = 0; i < result->functions.count && !result->executed_order; i++) {
+        const function_span *span = &result->functions.items[i];
+        uint32_t at =
+            wls_find_byte_distance(result->instructions, span->first, span->end,
+                                   span->symbol && span->symbol->descriptor.preloads_arguments);
+        if (at == WLS_NONE)
+            continue;
+        wls_set_error(read->error, "a distance in bytes needs the assembler");
+        return fail_at(read, result->instructions[at].line, WLS_ERR_NEEDS_LLVM);
+    }
+    return WLS_OK;
+}
+
 static wls_status check_parsed(const assembly_module *module, const function_span *span,
                                wls_error *error)
 {
@@ -361,11 +392,41 @@ static wls_status load_function(const wls_module *base, uint32_t index, wls_load
         .labels = labels,
         .label_count = label_count,
     };
+    function->descriptor.memory_ordered |= module->memory_ordered;
     function->callable = span->is_called && !function->descriptor.present;
     for (uint32_t i = 0; i < count; i++)
         if (function->instructions[i].target != WLS_NONE)
             localise_target(module, span, &function->instructions[i]);
     return WLS_OK;
+}
+
+static bool find_source_line(const wls_module *base, uint32_t index,
+                             const wls_instruction *instruction, wls_arena *arena,
+                             wls_source_line *found)
+{
+    const assembly_module *module = (const assembly_module *)base;
+    const function_span *span = &module->functions.items[index];
+    uint32_t low = span->first, high = span->end;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (module->instructions[middle].line < instruction->line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return wls_find_assembly_line(module->lines, span->first, low, arena, found);
+}
+
+static bool all_kernels_order_memory(const wls_assembly *assembly)
+{
+    /* LLVM always sets the bit, so its output for a function alone counts as having a kernel. */
+    bool any = assembly->names_code_object, all = true;
+    for (uint32_t i = 0; i < assembly->symbols.count; i++) {
+        const wls_descriptor *descriptor = &assembly->symbols.items[i].descriptor;
+        any |= descriptor->present;
+        all &= descriptor->memory_ordered || !descriptor->present;
+    }
+    return any && all;
 }
 
 static void name_functions(const reader *read)
@@ -387,8 +448,13 @@ wls_status wls_open_assembly(const wls_assembly *assembly, const wls_input_optio
     uint32_t count = assembly->statements.count;
     assembly_module *result = WLS_NEW(arena, assembly_module);
     *result = (assembly_module){
-        .module = {.source = &result->source, .file = assembly->source.name, .load = load_function},
+        .module = {.source = &result->source,
+                   .file = assembly->source.name,
+                   .load = load_function,
+                   .find_source_line = find_source_line},
         .source = assembly->source,
+        .memory_ordered = all_kernels_order_memory(assembly),
+        .lines = &assembly->lines,
         .executed_order = options->order == WLS_EXECUTED_ORDER ||
                           (options->order == WLS_EXECUTED_IF_UNLABELLED && !assembly->labels.count),
         .instructions = WLS_NEW_RAW(arena, wls_instruction, count),
@@ -408,12 +474,14 @@ wls_status wls_open_assembly(const wls_assembly *assembly, const wls_input_optio
     if (count) {
         WLS_TRY(choose_target(&read, options));
         WLS_TRY(parse_statements(&read));
+        WLS_TRY(infer_wave_size(&read, options));
     }
     WLS_TRY(refuse_raw_words(&read));
     if (count == 0)
         return wls_fail(error, WLS_ERR_NO_CODE, "%s: there are no instructions in it",
                         assembly->source.name);
     divide_into_functions(&read);
+    WLS_TRY(refuse_byte_distances(&read));
     name_functions(&read);
     *module = &result->module;
     return WLS_OK;

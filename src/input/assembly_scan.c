@@ -4,10 +4,10 @@
 
 #include "input/assembly_descriptor.h"
 #include "input/assembly_lexer.h"
+#include "input/assembly_target.h"
 #include "isa/expression.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 typedef struct scanner {
     wls_assembly *assembly;
@@ -173,6 +173,28 @@ static wls_status read_target(scanner *scan, wls_text operands)
     return WLS_OK;
 }
 
+static wls_status read_object_kind(scanner *scan, wls_text operands)
+{
+    (void)operands;
+    scan->assembly->names_code_object = true;
+    return WLS_OK;
+}
+
+static wls_status read_graphics_target(scanner *scan, wls_text operands)
+{
+    WLS_TRY(read_object_kind(scan, operands));
+    return read_target(scan, operands);
+}
+
+static wls_status read_old_target(scanner *scan, wls_text operands)
+{
+    if (scan->assembly->target.size == 0) {
+        scan->assembly->target = wls_old_target_name(scan->assembly->arena, operands);
+        scan->assembly->target_line = scan->lexer.line;
+    }
+    return WLS_OK;
+}
+
 static wls_status read_kernel_start(scanner *scan, wls_text operands)
 {
     scan->open_kernel = wls_take_symbol(&operands);
@@ -239,6 +261,20 @@ static wls_status read_raw_data(scanner *scan, wls_text operands)
     return WLS_OK;
 }
 
+static wls_status read_location(scanner *scan, wls_text operands)
+{
+    wls_assembly *assembly = scan->assembly;
+    WLS_PUSH(assembly->arena, &assembly->lines.locations,
+             (wls_location){assembly->statements.count, operands});
+    return WLS_OK;
+}
+
+static wls_status read_file_name(scanner *scan, wls_text operands)
+{
+    wls_add_file_directive(scan->assembly->arena, &scan->assembly->lines, operands);
+    return WLS_OK;
+}
+
 static wls_status read_end(scanner *scan, wls_text operands)
 {
     (void)operands;
@@ -259,7 +295,7 @@ static const struct {
     const char *name;
     wls_status (*read)(scanner *scan, wls_text operands);
 } directives[] = {
-    {".loc", pass_over},
+    {".loc", read_location},
     {".byte", read_raw_data},
     {".long", read_raw_data},
     {".set", read_assignment},
@@ -309,16 +345,16 @@ static const struct {
     {".fill", read_raw_data},
     {".space", read_raw_data},
     {".skip", read_raw_data},
-    {".file", pass_over},
+    {".file", read_file_name},
     {".ident", pass_over},
     {".addrsig*", pass_over},
     {".cg_profile", pass_over},
     {".end", read_end},
     {".amdgcn_target", read_target},
-    {".amd_amdgpu_isa", read_target},
+    {".amd_amdgpu_isa", read_graphics_target},
     {".amdhsa_kernel", read_kernel_start},
     {".end_amdhsa_kernel", read_kernel_end},
-    {".amdhsa_code_object_version", pass_over},
+    {".amdhsa_code_object_version", read_object_kind},
     {".amdgpu_metadata", read_metadata},
     {".amdgpu_pal_metadata", read_pal_metadata},
     {".amd_amdgpu_pal_metadata", pass_over},
@@ -326,25 +362,18 @@ static const struct {
     {".amd_kernel_code_t", read_old_descriptor},
     {".amdgpu_hsa_kernel", read_function_name},
     {".amdgpu_lds", pass_over},
-    {".hsa_code_object_*", pass_over},
+    {".hsa_code_object_isa", read_old_target},
+    {".hsa_code_object_version", pass_over},
     {".end_amd*", pass_over},
 };
 
-static bool directive_matches(wls_text name, const char *pattern)
-{
-    size_t size = strlen(pattern);
-    if (pattern[size - 1] == '*')
-        return name.size >= size - 1 && strncasecmp(name.data, pattern, size - 1) == 0;
-    return wls_text_is_ignoring_case(name, pattern);
-}
-
 static wls_status read_directive(scanner *scan, wls_text name, wls_text operands)
 {
-    if (scan->open_kernel.size && directive_matches(name, ".amdhsa_*"))
+    if (scan->open_kernel.size && wls_directive_matches(name, ".amdhsa_*"))
         return wls_read_descriptor_field(scan->assembly, scan->open_kernel, name, operands,
                                          scan->error);
     for (size_t i = 0; i < WLS_COUNT_OF(directives); i++)
-        if (directive_matches(name, directives[i].name))
+        if (wls_directive_matches(name, directives[i].name))
             return directives[i].read(scan, operands);
     return wls_fail(scan->error, WLS_ERR_NEEDS_LLVM, "`%.*s` needs the assembler", WLS_SHOW(name));
 }
@@ -398,30 +427,14 @@ static wls_status read_label(scanner *scan, wls_piece piece)
     return WLS_OK;
 }
 
-/* Taking these for comments would check code that the user never builds. */
-static wls_status refuse_preprocessor_line(scanner *scan, wls_text line)
-{
-    static const char *const words[] = {"include", "define", "if", "ifdef", "ifndef"};
-    line = wls_text_after(line, 1);
-    wls_text word = wls_take_symbol(&line);
-    for (size_t i = 0; i < WLS_COUNT_OF(words); i++)
-        if (wls_text_is(word, words[i]))
-            return wls_fail(scan->error, WLS_ERR_UNSUPPORTED,
-                            "`#%s` is for the C preprocessor; run `clang -E -P -x "
-                            "assembler-with-cpp` on the file first",
-                            words[i]);
-    return WLS_OK;
-}
-
 static wls_status read_piece(scanner *scan, wls_piece piece)
 {
     switch (piece.kind) {
     case WLS_PIECE_LABEL:
         return read_label(scan, piece);
     case WLS_PIECE_HASH_LINE:
-        return refuse_preprocessor_line(scan, piece.text);
     case WLS_PIECE_OPEN_COMMENT:
-        return wls_fail(scan->error, WLS_ERR_MALFORMED, "this comment has no `*/`");
+        return wls_check_comment(piece, scan->error);
     default:
         return read_statement(scan, piece);
     }

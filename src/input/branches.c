@@ -32,3 +32,43 @@ wls_status wls_aim_branch(wls_function *function, uint32_t index, uint64_t addre
                     WLS_SHOW(wls_operation_text(branch->operation)), address,
                     inside ? "in the middle of an instruction" : "outside the function");
 }
+
+/* Compilers add a symbol to the result of s_getpc at once, and so do the kernel generators. */
+static bool adds_symbol(const wls_instruction *instructions, uint32_t getpc, uint32_t end)
+{
+    const uint32_t furthest_addition = 6;
+    for (uint32_t i = getpc + 1; i < end && i <= getpc + furthest_addition; i++) {
+        const wls_operation *operation = instructions[i].operation;
+        if (!operation || wls_has(operation, WLS_IS_CONTROL))
+            break;
+        for (unsigned k = 0; k < operation->operand_count; k++)
+            if (operation->operands[k].kind == WLS_OPERAND_SYMBOL)
+                return true;
+    }
+    return false;
+}
+
+uint32_t wls_find_byte_distance(const wls_instruction *instructions, uint32_t first, uint32_t end,
+                                bool preloads_arguments)
+{
+    uint32_t suspect = WLS_NONE;
+    bool jumps = false, in_prologue = preloads_arguments;
+    for (uint32_t i = first; i < end; i++) {
+        const wls_operation *operation = instructions[i].operation;
+        if (!operation)
+            return WLS_NONE;
+        /* Such a kernel is also entered at byte 256. A compiler's prologue ends by going there. */
+        if (in_prologue && !wls_falls_through(operation)) {
+            if (instructions[i].target != i + 1 && i + 1 < end)
+                return i;
+            in_prologue = false;
+        }
+        if (operation->mnemonic == WLS_OP_S_ADD_PC_I64 &&
+            operation->operands[0].kind != WLS_OPERAND_SYMBOL)
+            return i;
+        jumps |= wls_has(operation, WLS_IS_JUMP | WLS_IS_CALL);
+        if (suspect == WLS_NONE && wls_gets_pc(operation) && !adds_symbol(instructions, i, end))
+            suspect = i;
+    }
+    return jumps ? suspect : WLS_NONE;
+}

@@ -314,7 +314,7 @@ static wls_status share_settings(wls_code_object *object, const wls_kernels *ker
 {
     wls_target *target = &object->module.target;
     bool same_waves = kernels->list.count > 0;
-    object->shared.memory_ordered = kernels->list.count > 0;
+    object->shared.memory_ordered = true; /* LLVM counts on it, even with no kernel in sight */
     for (uint32_t i = 0; i < kernels->list.count; i++) {
         same_waves &= kernels->list.items[i].wave_size == kernels->list.items[0].wave_size;
         object->shared.memory_ordered &= kernels->list.items[i].descriptor.memory_ordered;

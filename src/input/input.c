@@ -3,13 +3,12 @@
 
 #include "base/file.h"
 #include "input/assembly.h"
-#include "input/code_object.h"
+#include "input/assembly_lexer.h"
 #include "input/container.h"
 #include "input/input_limits.h"
 #include "input/listing.h"
+#include "input/macro_module.h"
 #include "input/mapping.h"
-
-#include <inttypes.h>
 
 /* A smaller file is copied instead, which is as quick. */
 #define SMALLEST_MAPPED WLS_MIB
@@ -41,29 +40,6 @@ void wls_copy_input_options(wls_arena *arena, const wls_input_options *options,
     copy->symbols.items = copy_strings(arena, options->symbols.items, options->symbols.count);
 }
 
-static wls_status check_is_text(wls_source source, wls_error *error)
-{
-    if (source.text.size > WLS_MAX_TEXT_BYTES)
-        return wls_fail(error, WLS_ERR_LIMIT, "%s: over the limit of %" PRIu64 " MiB for text",
-                        source.name, WLS_MAX_TEXT_BYTES / WLS_MIB);
-    if (wls_text_starts_with(source.text, "\xff\xfe") ||
-        wls_text_starts_with(source.text, "\xfe\xff"))
-        return wls_fail(error, WLS_ERR_MALFORMED, "%s: the text is UTF-16; save it as UTF-8",
-                        source.name);
-    if (memchr(source.text.data, '\0', source.text.size))
-        return wls_fail(error, WLS_ERR_MALFORMED,
-                        "%s: it has NUL bytes, so it is not UTF-8 text, nor is it a code object",
-                        source.name);
-    /* The assembler ends a comment at a lone carriage return, but editors and diffs do not. */
-    const char *end = source.text.data + source.text.size;
-    for (const char *at = source.text.data; (at = memchr(at, '\r', (size_t)(end - at))); at++)
-        if (at + 1 < end && at[1] != '\n' && at[1] != '\r')
-            return wls_fail(error, WLS_ERR_MALFORMED,
-                            "%s: a line ends with a lone carriage return; save it with LF or CRLF",
-                            source.name);
-    return WLS_OK;
-}
-
 static wls_source source_of(const wls_input *input)
 {
     return (wls_source){input->name, wls_bytes_as_text(input->bytes)};
@@ -92,7 +68,8 @@ static wls_status open_input(wls_arena *arena, wls_input start, const wls_input_
     *input = opened;
     if (wls_is_container(opened->bytes))
         return find_parts(arena, opened, error);
-    return wls_is_code_object(opened->bytes) ? WLS_OK : check_is_text(source_of(opened), error);
+    wls_source source = source_of(opened);
+    return wls_is_code_object(opened->bytes) ? WLS_OK : wls_check_is_text(&source, error);
 }
 
 wls_status wls_open_memory(wls_arena *arena, const char *name, wls_bytes bytes,
@@ -163,6 +140,15 @@ static wls_status open_binary(wls_arena *arena, const wls_input *input, uint32_t
     return status;
 }
 
+static wls_status open_plain(wls_arena *arena, const wls_source *source,
+                             const wls_input_options *options, const wls_module **module,
+                             wls_error *error)
+{
+    wls_assembly *assembly = WLS_NEW(arena, wls_assembly);
+    WLS_TRY(wls_scan_assembly(arena, *source, assembly, error));
+    return wls_open_assembly(assembly, options, module, error);
+}
+
 static wls_status open_text(wls_arena *arena, const wls_input *input, const wls_module **module,
                             wls_error *error)
 {
@@ -170,17 +156,37 @@ static wls_status open_text(wls_arena *arena, const wls_input *input, const wls_
     *source = source_of(input);
     if (wls_is_listing(source->text))
         return wls_open_listing(arena, source, &input->options, module, error);
-    wls_assembly *assembly = WLS_NEW(arena, wls_assembly);
-    WLS_TRY(wls_scan_assembly(arena, *source, assembly, error));
-    return wls_open_assembly(assembly, &input->options, module, error);
+    wls_arena_mark mark = wls_arena_save(arena);
+    wls_status status = open_plain(arena, source, &input->options, module, error);
+    if (status != WLS_ERR_NEEDS_LLVM)
+        return status;
+    wls_arena_restore(arena, mark);
+    wls_error why_not_plain = *error;
+    wls_macro_module *macros = WLS_NEW(arena, wls_macro_module);
+    *module = &macros->module;
+    status = wls_open_macro_module(arena, source, &input->options, macros, error);
+    if (status == WLS_ERR_NEEDS_LLVM)
+        wls_prefix_error(error, "%s; ", why_not_plain.message);
+    return status;
+}
+
+/* The module is the caller's own, and not yet shared. */
+static void add_note(wls_arena *arena, wls_module *module)
+{
+    const wls_processor *processor = module->target.processor;
+    if (strcmp(processor->name, processor->llvm_name) != 0)
+        module->note = wls_format(arena, "%s is read as %s", processor->name, processor->llvm_name);
 }
 
 wls_status wls_open_module(wls_arena *arena, const wls_input *input, uint32_t index,
                            const wls_module **module, wls_error *error)
 {
     if (input->parts.list.count || wls_is_code_object(input->bytes))
-        return open_binary(arena, input, index, module, error);
-    return open_text(arena, input, module, error);
+        WLS_TRY(open_binary(arena, input, index, module, error));
+    else
+        WLS_TRY(open_text(arena, input, module, error));
+    add_note(arena, (wls_module *)*module);
+    return WLS_OK;
 }
 
 /* ---- Sweeps ---- */

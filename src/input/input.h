@@ -85,6 +85,11 @@ uint32_t wls_module_count(const wls_input *input);
 wls_status wls_open_module(wls_arena *arena, const wls_input *input, uint32_t index,
                            const wls_module **module, wls_error *error);
 
+/* The module's text as plain assembly that makes the same object: macros and includes expanded,
+ * `.long` words decoded, and numeric branches given labels. Fails for a listing or a binary. */
+wls_status wls_expand_source(wls_arena *arena, const wls_module *module, wls_text *expanded,
+                             wls_error *error);
+
 /* Whether a sweep of a directory should open this file: it is named like assembly, or is a binary
  * that holds AMD GPU code. */
 bool wls_recognise_file(const char *path);

@@ -20,7 +20,8 @@ static unsigned vgpr_granule(const wls_target *target, unsigned wave_size)
     return wls_target_in(target, SHARED_REGISTER_FILE) || wave_size == 32 ? 8 : 4;
 }
 
-/* The three COMPUTE_PGM_RSRC registers are at 48, 52 and 44, and the code properties at 56. */
+/* The three COMPUTE_PGM_RSRC registers are at 48, 52 and 44, the code properties at 56, and the
+ * number of arguments to preload at 58. */
 static wls_kernel read_descriptor(const wls_target *target, const uint8_t *bytes)
 {
     uint32_t resources1 = wls_read32(bytes + 48), resources3 = wls_read32(bytes + 44);
@@ -31,6 +32,8 @@ static wls_kernel read_descriptor(const wls_target *target, const uint8_t *bytes
     wls_descriptor *descriptor = &kernel.descriptor;
     descriptor->present = true;
     descriptor->lds_bytes = wls_read32(bytes);
+    descriptor->has_workitem_y = wls_read32(bytes + 52) >> 11 & 3;
+    descriptor->preloads_arguments = bytes[58] & 0x7f;
     descriptor->vgprs = ((resources1 & 0x3f) + 1) * vgpr_granule(target, kernel.wave_size);
     if (rdna) {
         descriptor->cu_mode = !(resources1 >> 29 & 1);

@@ -3,6 +3,7 @@
 #include "input/listing.h"
 
 #include "base/map.h"
+#include "input/assembly_target.h"
 #include "input/branches.h"
 #include "input/encoding.h"
 #include "input/listing_line.h"
@@ -48,7 +49,7 @@ typedef struct reader {
     listing *listing;
     wls_map operations; /* text, to the first row that has it */
     uint32_t first_row, first_heading;
-    bool skipping;
+    bool skipping, shows_wave64;
 } reader;
 
 bool wls_is_listing(wls_text text)
@@ -152,10 +153,9 @@ static int32_t *follow_branches(const reader *state)
         const wls_operation *operation = from->instruction.operation;
         if (!operation)
             continue;
-        bool getpc =
-            operation->mnemonic == WLS_OP_S_GETPC_B64 || operation->mnemonic == WLS_OP_S_GET_PC_I64;
-        uint32_t to = getpc ? computed_destination(state, i)
-                            : (from->destination = branch_destination(state, &labels, from));
+        uint32_t to = wls_gets_pc(operation)
+                          ? computed_destination(state, i)
+                          : (from->destination = branch_destination(state, &labels, from));
         if (to >= whole->rows.count)
             continue;
         if (!wls_has(operation, WLS_IS_BRANCH)) {
@@ -255,7 +255,10 @@ static const wls_operation *parse_once(reader *state, wls_text text)
     wls_error ignored; /* loading the function parses the line again, to say why */
     wls_status status =
         wls_parse_operation(state->arena, &whole->module.target, text, &operation, &ignored);
-    return status == WLS_OK ? operation : NULL;
+    if (status == WLS_OK)
+        return operation;
+    state->shows_wave64 |= wls_shows_wave64(state->arena, &whole->module.target, text);
+    return NULL;
 }
 
 static void add_row(reader *state, const wls_listing_line *line, uint32_t number)
@@ -389,28 +392,41 @@ static wls_status load(const wls_module *module, uint32_t index, wls_loader *loa
     return WLS_OK;
 }
 
+static wls_status read_listing(reader *state, wls_module module, wls_error *error)
+{
+    *state = (reader){.arena = state->arena, .listing = WLS_NEW(state->arena, listing)};
+    state->listing->module = module;
+    wls_text rest = module.source->text, line;
+    if (wls_text_starts_with(rest, WLS_BYTE_ORDER_MARK))
+        rest = wls_text_after(rest, strlen(WLS_BYTE_ORDER_MARK));
+    for (uint32_t number = 1; wls_next_line(&rest, &line); number++)
+        WLS_TRY(read_line(state, line, number, error));
+    finish_section(state);
+    return WLS_OK;
+}
+
 wls_status wls_open_listing(wls_arena *arena, const wls_source *source,
                             const wls_input_options *options, const wls_module **module,
                             wls_error *error)
 {
     if (!options->target.processor)
         return wls_fail(error, WLS_ERR_USAGE,
-                        "%s: a listing does not say which chip it is for; pass --target, such as "
-                        "--target gfx942",
+                        "%s: a listing does not say which chip it is for; name it with --target, "
+                        "as in --target gfx942",
                         source->name);
-    listing *whole = WLS_NEW(arena, listing);
-    whole->module = (wls_module){.file = source->name,
-                                 .form = WLS_FORM_LISTING,
-                                 .source = source,
-                                 .target = options->target,
-                                 .load = load};
-    if (options->wave_size)
-        WLS_TRY(wls_set_wave_size(&whole->module.target, options->wave_size, error));
-    reader state = {.arena = arena, .listing = whole};
-    wls_text rest = source->text, line;
-    for (uint32_t number = 1; wls_next_line(&rest, &line); number++)
-        WLS_TRY(read_line(&state, line, number, error));
-    finish_section(&state);
+    wls_module start = {
+        .form = WLS_FORM_LISTING, .source = source, .file = source->name, .load = load};
+    WLS_TRY(wls_choose_text_target(wls_text_of(""), 0, options, &start.target, error));
+    reader state = {.arena = arena};
+    wls_arena_mark mark = wls_arena_save(arena);
+    WLS_TRY(read_listing(&state, start, error));
+    if (state.shows_wave64 && !options->wave_size) {
+        wls_arena_restore(arena, mark);
+        start.target.wave_size = 64;
+        start.note = WLS_WAVE64_NOTE;
+        WLS_TRY(read_listing(&state, start, error));
+    }
+    listing *whole = state.listing;
     if (whole->functions.count == 0)
         return wls_fail(error, WLS_ERR_NO_CODE, "%s: there are no instructions in it",
                         source->name);

@@ -57,10 +57,12 @@ typedef struct wls_jump {
 /* What the kernel descriptor and the metadata say. A count is 0 where they do not. */
 typedef struct wls_descriptor {
     bool present;
-    bool memory_ordered; /* loads and samples return in order with each other (gfx10, gfx11) */
-    bool split_groups;   /* tgsplit: a workgroup may span compute units, and has no LDS */
-    bool cu_mode;        /* RDNA: a workgroup stays on one compute unit of the pair */
-    uint32_t vgprs;      /* AGPRs included where the two share a file */
+    bool memory_ordered;     /* loads and samples return in order with each other (gfx10, gfx11) */
+    bool split_groups;       /* tgsplit: a workgroup may span compute units, and has no LDS */
+    bool cu_mode;            /* RDNA: a workgroup stays on one compute unit of the pair */
+    bool has_workitem_y;     /* the hardware also hands over a second work-item id */
+    bool preloads_arguments; /* firmware that can do so enters the kernel 256 bytes further on */
+    uint32_t vgprs;          /* AGPRs included where the two share a file */
     uint32_t agprs;
     uint32_t sgprs; /* VCC and the other reserved ones included */
     uint32_t lds_bytes;
