@@ -123,18 +123,14 @@ static complaint first_complaint(const assembly_run *run, wls_text messages)
     return found;
 }
 
-static bool says(const complaint *found, const char *words)
-{
-    return memmem(found->message.data, found->message.size, words, strlen(words)) != NULL;
-}
-
 static wls_status pass_on(const assembly_run *run, const complaint *found, wls_error *error)
 {
     const char *place = found->place ? found->place : run->source->sources.items[0].name;
     if (wls_text_starts_with(found->message, WLS_LIMIT_MESSAGE))
         return wls_fail(error, WLS_ERR_LIMIT, "%s: %.*s", place, WLS_SHOW(found->message));
-    const char *advice = says(found, "include file") ? "; give its directory with -I"
-                         : says(found, "absolute expression")
+    const char *advice = wls_text_contains(found->message, "include file")
+                             ? "; give its directory with -I"
+                         : wls_text_contains(found->message, "absolute expression")
                              ? "; if a symbol is missing, give it with --defsym NAME=N"
                              : "";
     wls_text statement = wls_text_trim(found->statement);
@@ -177,13 +173,15 @@ wls_status wls_assemble(wls_arena *arena, const wls_macro_source *source,
     WLS_TRY(run_once(&run, settings, &outcome, error));
     complaint found = first_complaint(&run, outcome.messages);
     /* `.amdhsa_reserve_xnack_mask 0` is the file's way of saying that xnack is off. */
-    if (says(&found, "reserve_xnack_mask") && settings->target.xnack == WLS_UNSPECIFIED) {
+    if (wls_text_contains(found.message, "reserve_xnack_mask") &&
+        settings->target.xnack == WLS_UNSPECIFIED) {
         settings->target.xnack = WLS_OFF;
         WLS_TRY(run_once(&run, settings, &outcome, error));
         found = first_complaint(&run, outcome.messages);
     }
-    bool may_help =
-        says(&found, "operand") || says(&found, "wave") || says(&found, "not supported");
+    bool may_help = wls_text_contains(found.message, "operand") ||
+                    wls_text_contains(found.message, "wave") ||
+                    wls_text_contains(found.message, "not supported");
     for (unsigned nth = 1; !outcome.succeeded && may_help && nth < guesses; nth++) {
         wls_assembler_settings guess = *settings;
         if (!guess_settings(nth, &guess))

@@ -5,6 +5,7 @@
 #include "input/assembly_descriptor.h"
 #include "input/assembly_lexer.h"
 #include "input/assembly_target.h"
+#include "input/bytes.h"
 #include "isa/expression.h"
 
 #include <ctype.h>
@@ -46,11 +47,6 @@ bool wls_assembly_value(wls_assembly *assembly, wls_text expression, int64_t *va
 {
     wls_symbols symbols = {find_value, assembly};
     return wls_evaluate(expression, &symbols, value) == WLS_EXPRESSION_KNOWN;
-}
-
-static bool text_holds(wls_text text, const char *part)
-{
-    return memmem(text.data, text.size, part, strlen(part)) != NULL;
 }
 
 static wls_text after_separator(wls_text text)
@@ -108,8 +104,8 @@ static wls_status read_section(scanner *scan, wls_text operands)
     const char *comma = memchr(operands.data, ',', operands.size);
     operands = after_separator(
         wls_text_after(operands, comma ? (size_t)(comma - operands.data) : operands.size));
-    bool executable =
-        text_holds(operands, "#execinstr") || text_holds(wls_take_symbol(&operands), "x");
+    bool executable = wls_text_contains(operands, "#execinstr") ||
+                      wls_text_contains(wls_take_symbol(&operands), "x");
     return switch_section(scan, executable || wls_text_starts_with(name, ".text"));
 }
 
@@ -136,8 +132,10 @@ static wls_status read_previous_section(scanner *scan, wls_text operands)
 static wls_status read_type(scanner *scan, wls_text operands)
 {
     wls_symbol *symbol = wls_symbol_named(scan->assembly, wls_take_symbol(&operands));
-    symbol->is_function |= text_holds(operands, "function") || text_holds(operands, "STT_FUNC");
-    symbol->is_object |= text_holds(operands, "object") || text_holds(operands, "STT_OBJECT");
+    symbol->is_function |=
+        wls_text_contains(operands, "function") || wls_text_contains(operands, "STT_FUNC");
+    symbol->is_object |=
+        wls_text_contains(operands, "object") || wls_text_contains(operands, "STT_OBJECT");
     return WLS_OK;
 }
 

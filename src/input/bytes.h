@@ -37,6 +37,11 @@ static inline bool wls_bytes_start_with(wls_bytes bytes, const char *magic)
     return wls_text_starts_with(wls_bytes_as_text(bytes), magic);
 }
 
+static inline bool wls_text_contains(wls_text text, const char *part)
+{
+    return text.size > 0 && memmem(text.data, text.size, part, strlen(part)) != NULL;
+}
+
 /* Little-endian, at any alignment. */
 static inline uint16_t wls_read16(const uint8_t *at)
 {

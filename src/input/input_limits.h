@@ -16,8 +16,9 @@
 #define WLS_MAX_UNPACKED_BUNDLE (16384 * WLS_MIB)
 #define WLS_MAX_UNPACKED_OBJECT (2048 * WLS_MIB)
 
-#define WLS_MAX_MACRO_TEXT (128 * WLS_MIB) /* a file and its includes, if llvm-mc must read them   \
-                                            */
+#define WLS_MAX_MACRO_TEXT                                                                         \
+    (128 * WLS_MIB) /* a file and its includes, if llvm-mc must read them                          \
+                     */
 #define WLS_MAX_INCLUDED_FILES 200
 #define WLS_MAX_INCLUDE_DEPTH 64
 #define WLS_MAX_REPEATS 2000000

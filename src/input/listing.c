@@ -64,17 +64,12 @@ bool wls_is_listing(wls_text text)
     return false;
 }
 
-static bool names_amdgpu(wls_text format)
-{
-    return memmem(format.data, format.size, "amdgpu", strlen("amdgpu")) != NULL;
-}
-
 bool wls_is_amdgpu_listing(wls_text text)
 {
     wls_listing_line read = {.kind = WLS_LISTED_NOTHING};
     for (wls_text line; read.kind == WLS_LISTED_NOTHING && wls_next_line(&text, &line);)
         read = wls_read_listing_line(line);
-    return read.kind == WLS_LISTED_FILE && names_amdgpu(read.text);
+    return read.kind == WLS_LISTED_FILE && wls_text_contains(read.text, "amdgpu");
 }
 
 /* ---- Where branches and calls go ---- */
@@ -302,7 +297,7 @@ static wls_status read_line(reader *state, wls_text text, uint32_t number, wls_e
 {
     wls_listing_line line = wls_read_listing_line(text);
     listing *whole = state->listing;
-    if (line.kind == WLS_LISTED_FILE && !names_amdgpu(line.text))
+    if (line.kind == WLS_LISTED_FILE && !wls_text_contains(line.text, "amdgpu"))
         return wls_fail(error, WLS_ERR_NO_CODE,
                         "%s:%u: this is a listing of %.*s, which is not AMD GPU code",
                         whole->module.file, number, WLS_SHOW(line.text));

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "input/assembly_lexer.h"
 #include "input/assembly_target.h"
+#include "input/bytes.h"
 #include "input/input_limits.h"
 #include "isa/expression.h"
 
@@ -233,8 +234,8 @@ static wls_status close_repeat(preparer *state, wls_text statement, wls_text ope
 
 static wls_status read_section(preparer *state, wls_text statement, wls_text operands)
 {
-    state->in_empty_section = memmem(statement.data, statement.size, ".bss", 4) ||
-                              memmem(statement.data, statement.size, "nobits", 6);
+    state->in_empty_section =
+        wls_text_contains(statement, ".bss") || wls_text_contains(statement, "nobits");
     return copy_unmarked(state, statement, operands);
 }
 
@@ -417,18 +418,16 @@ static wls_status read_piece(preparer *state, wls_piece piece)
     return WLS_OK;
 }
 
-/* The assembler defined these for code object v2, and files of that age test them. */
+/* The assembler defined these for code object v2, and files of that age test them. A file that
+ * also knows later versions defines them itself. */
 static void define_old_symbols(preparer *state, wls_text text)
 {
-    const char *directive = ".hsa_code_object_version", *newer = ".amdgcn.gfx_generation";
-    if (memmem(text.data, text.size, directive, strlen(directive)) &&
-        !memmem(text.data, text.size, newer, strlen(newer)) &&
-        !memmem(text.data, text.size, ".amdhsa_kernel", strlen(".amdhsa_kernel")))
+    const char *old = ".option.machine_version", *new = ".amdgcn.gfx_generation";
+    if (wls_text_contains(text, old) && wls_text_contains(text, ".hsa_code_object_version") &&
+        !wls_text_contains(text, new) && !wls_text_contains(text, ".amdhsa_kernel"))
         emitf(state,
-              ".set .option.machine_version_major,%s_number\n"
-              ".set .option.machine_version_minor,%s_minor\n"
-              ".set .option.machine_version_stepping,%s_stepping",
-              newer, newer, newer);
+              ".set %s_major,%s_number\n.set %s_minor,%s_minor\n.set %s_stepping,%s_stepping", old,
+              new, old, new, old, new);
 }
 
 static wls_status prepare_file(preparer *state, uint16_t index)

@@ -85,11 +85,6 @@ static _Noreturn void become_assembler(const wls_command *command, const int *de
     _exit(CANNOT_EXECUTE);
 }
 
-static bool mentions(wls_text messages, const char *words)
-{
-    return memmem(messages.data, messages.size, words, strlen(words)) != NULL;
-}
-
 static wls_status judge(const wls_command *command, int status, const wls_outcome *outcome,
                         wls_error *error)
 {
@@ -103,8 +98,8 @@ static wls_status judge(const wls_command *command, int status, const wls_outcom
         return wls_fail(error, WLS_ERR_LIMIT,
                         "it expands to more than the limit of %" PRIu64 " MiB",
                         WLS_ASSEMBLER_OUTPUT / WLS_MIB);
-    if (killed_by &&
-        (mentions(outcome->messages, "out of memory") || mentions(outcome->messages, "bad_alloc")))
+    if (killed_by && (wls_text_contains(outcome->messages, "out of memory") ||
+                      wls_text_contains(outcome->messages, "bad_alloc")))
         return wls_fail(error, WLS_ERR_LIMIT,
                         "expanding it takes llvm-mc more than the limit of %" PRIu64
                         " MiB of memory",
@@ -124,6 +119,7 @@ wls_status wls_run_assembler(wls_arena *arena, const wls_command *command, wls_o
         descriptors[i ? i + 2 : 0] = command->inputs[i];
     WLS_TRY(wls_new_memory_file(arena, (wls_text){0}, &descriptors[STDOUT_FILENO], error));
     WLS_TRY(wls_new_memory_file(arena, (wls_text){0}, &descriptors[STDERR_FILENO], error));
+    lseek(descriptors[STDIN_FILENO], 0, SEEK_SET); /* an earlier run may have read it */
     unsigned seconds = allowed_seconds();
     pid_t child = fork();
     if (child == 0)

@@ -2,7 +2,7 @@
 #ifndef WLS_INPUT_PROCESS_H
 #define WLS_INPUT_PROCESS_H
 
-#include "base/text.h"
+#include "input/bytes.h"
 
 #include <sys/types.h>
 
