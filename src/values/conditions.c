@@ -180,11 +180,15 @@ static wls_registers written_by(const wls_operand *operand)
     return operand->use & WLS_INDEXED ? (wls_registers){0, WLS_SCC} : operand->registers;
 }
 
-/* Another function, or a trap handler, may write any register. */
-static bool runs_other_code(const wls_instruction *instruction)
+/* Another function or a trap handler may write any register. So may the launch of the wave, where
+ * a jump from an instruction that is none stands for a kernel's second entry. */
+static bool runs_other_code(const wls_function *function, uint32_t index)
 {
-    return (wls_has(instruction->operation, WLS_IS_CALL) && instruction->flow != WLS_FLOW_LOCAL) ||
-           instruction->operation->mnemonic == WLS_OP_S_TRAP;
+    const wls_instruction *instruction = &function->instructions[index];
+    if (wls_has(instruction->operation, WLS_IS_CALL | WLS_IS_JUMP))
+        return instruction->flow != WLS_FLOW_LOCAL;
+    return instruction->operation->mnemonic == WLS_OP_S_TRAP ||
+           (function->jump_count && function->jumps[0].from == index);
 }
 
 /* Scalar instructions */
@@ -390,8 +394,7 @@ static void apply_scalar(namer *names, const wls_scalar *scalar, uint32_t instru
 
 static void apply(namer *names, uint32_t index)
 {
-    const wls_instruction *instruction = &names->cfg->function->instructions[index];
-    const wls_operation *operation = instruction->operation;
+    const wls_operation *operation = wls_operation_at(names->cfg->function, index);
     wls_scalar scalar;
     if (wls_decode_scalar(operation, &scalar)) {
         apply_scalar(names, &scalar, index);
@@ -400,7 +403,7 @@ static void apply(namer *names, uint32_t index)
     for (unsigned i = 0; i < operation->operand_count; i++)
         if (written_by(&operation->operands[i]).count)
             forget(names, written_by(&operation->operands[i]));
-    if (runs_other_code(instruction))
+    if (runs_other_code(names->cfg->function, index))
         forget(names, (wls_registers){0, WLS_SCC + 1});
     else if (wls_has(operation, WLS_IS_CALL))
         set_place(names, written_by(&operation->operands[0]), place_of(names, index + 1));
@@ -471,7 +474,7 @@ static void add_block_writes(slot_set *set, const wls_cfg *cfg, const wls_block 
         const wls_instruction *instruction = &cfg->function->instructions[at];
         for (unsigned i = 0; i < instruction->operation->operand_count; i++)
             add_written(set, written_by(&instruction->operation->operands[i]));
-        if (runs_other_code(instruction))
+        if (runs_other_code(cfg->function, at))
             add_written(set, (wls_registers){0, WLS_SCC + 1});
     }
 }

@@ -14,6 +14,7 @@
 
 enum {
     RETURN_ADDRESS = 30, /* s[30:31], in LLVM's calling convention (AMDGPUUsage) */
+    PRELOAD_PROLOGUE_BYTES = 256,
     WORK_FOR_ANY_FUNCTION = 1 << 24,
     WORK_PER_INSTRUCTION = 1 << 10,
 };
@@ -192,8 +193,12 @@ static wls_status follow(walker *walk, uint32_t *state, uint32_t index)
                               wls_atoms_in(&walk->addresses, state, source->registers.first),
                               source->registers);
     }
+    case WLS_OP_S_RFE_B64:
+    case WLS_OP_S_RFE_I64:
+    case WLS_OP_S_RFE_RESTORE_B64:
+        return WLS_OK; /* ends a trap handler, which has no calling convention to keep */
     default:
-        return cannot_follow(walk, index, "forks and returns from trap handlers are not supported");
+        return cannot_follow(walk, index, "forks and joins are not supported");
     }
 }
 
@@ -261,6 +266,23 @@ static wls_status check_unknown_pointers(const walker *walk)
     return WLS_OK;
 }
 
+/* Firmware that preloads a kernel's arguments skips its first 256 bytes, which load them by hand
+ * (AMDGPUUsage, "Preloaded Kernel Arguments"). If those do not lead to what follows them, an edge
+ * from their end stands for that entry. */
+static bool find_second_entry(const wls_function *function, wls_jump *entry)
+{
+    uint64_t start = function->instructions[0].address;
+    if (!function->descriptor.preloads_arguments || start == WLS_NO_ADDRESS)
+        return false;
+    entry->to = wls_instruction_at_address(function, start + PRELOAD_PROLOGUE_BYTES);
+    for (entry->from = 0; entry->to != WLS_NONE && entry->from < entry->to; entry->from++) {
+        const wls_instruction *last = &function->instructions[entry->from];
+        if (!wls_falls_through(last->operation))
+            return last->target != entry->to;
+    }
+    return false;
+}
+
 static wls_status walk_function(walker *walk, wls_arena *scratch)
 {
     const wls_function *function = walk->function;
@@ -274,6 +296,11 @@ static wls_status walk_function(walker *walk, wls_arena *scratch)
             wls_set_bit(walk->is_target, function->instructions[i].target);
     uint32_t *state = wls_start_addresses(&walk->addresses, function, scratch);
     arrive(walk, 0, state);
+    wls_jump second_entry;
+    if (find_second_entry(function, &second_entry)) {
+        add_jump(walk, second_entry);
+        arrive(walk, second_entry.to, state);
+    }
     for (uint32_t at = 0; at != WLS_NONE;) {
         if (walk->addresses.work > WORK_FOR_ANY_FUNCTION + (uint64_t)WORK_PER_INSTRUCTION * count)
             return wls_fail(walk->error, WLS_ERR_LIMIT,
@@ -323,7 +350,7 @@ static bool has_call_or_jump(const wls_function *function)
 wls_status wls_resolve_jumps(wls_function *function, wls_arena *keep, wls_arena *scratch,
                              wls_cfg *cfg, wls_error *error)
 {
-    if (has_call_or_jump(function)) {
+    if (has_call_or_jump(function) || find_second_entry(function, &(wls_jump){0})) {
         wls_arena_mark mark = wls_arena_save(scratch);
         wls_status status = follow_all(function, keep, scratch, error);
         wls_arena_restore(scratch, mark);
