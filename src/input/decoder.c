@@ -8,9 +8,10 @@
 #include <inttypes.h>
 
 enum {
-    FIRST_CAPACITY = 1 << 12,
-    /* Past this, everything is forgotten before the next function. */
-    CACHE_BYTES = 32 << 20,
+    FIRST_CAPACITY = 1 << 13,
+    /* For all threads. A loader past its share forgets everything before the next function. */
+    CACHE_BYTES = 96 << 20,
+    SMALLEST_SHARE = 2 << 20,
     KEY_BYTES = 16, /* the few longer encodings are not remembered */
     LOOK_AHEAD = 8,
 };
@@ -86,7 +87,7 @@ static void make_room(wls_arena *arena, cache *known, uint32_t more)
         return;
     const slot *old = known->slots;
     uint32_t old_capacity = known->capacity;
-    uint32_t capacity = WLS_MAX(old_capacity * 4, FIRST_CAPACITY);
+    uint32_t capacity = WLS_MAX(old_capacity * 2, FIRST_CAPACITY);
     known->slots = WLS_NEW_ARRAY(arena, slot, capacity);
     known->capacity = capacity;
     for (uint32_t i = 0; i < old_capacity; i++)
@@ -94,9 +95,9 @@ static void make_room(wls_arena *arena, cache *known, uint32_t more)
             *find_slot(known, old[i].key) = old[i];
 }
 
-static cache *find_cache(decoders *state, const wls_target *target)
+static cache *find_cache(decoders *state, const wls_target *target, unsigned thread_count)
 {
-    if (state->arena.reserved > CACHE_BYTES) {
+    if (state->arena.reserved > WLS_MAX(CACHE_BYTES / WLS_MAX(thread_count, 2), SMALLEST_SHARE)) {
         wls_arena_free(&state->arena);
         state->caches = NULL;
     }
@@ -254,7 +255,7 @@ wls_status wls_decode(wls_loader *loader, const wls_target *target, wls_bytes co
     if (!loader->decoders)
         WLS_TRY(start_decoders(loader, error));
     decoders *state = loader->decoders;
-    cache *known = find_cache(state, target);
+    cache *known = find_cache(state, target, loader->thread_count);
     uint32_t count = measure(known, code, stop, address, decoded->instructions);
     while (decoded->count < count) {
         uint32_t batch = WLS_MIN(count - decoded->count, WLS_DISASSEMBLER_BATCH);

@@ -36,6 +36,7 @@ typedef struct wls_module wls_module;
 typedef struct wls_loader {
     wls_arena arena;
     struct wls_decoders *decoders;
+    unsigned thread_count; /* of loaders in use at once, which share one budget; 0 means 1 */
 } wls_loader;
 
 /* A line of the program that the code was compiled from. */
