@@ -52,9 +52,10 @@ static inline uint32_t wls_age(const wls_state *state, const wls_token *token)
     return state->now[token->timer] - token->born;
 }
 
+/* A token is born when its producer ends, so during the producer its age is below zero. */
 static inline bool wls_is_spent(const wls_state *state, const wls_token *token)
 {
-    return wls_age(state, token) >= token->lifetime || !token->rows;
+    return (int32_t)wls_age(state, token) >= token->lifetime || !token->rows;
 }
 
 /* Whether the two differ only in their rows, their age and where they came from. */
