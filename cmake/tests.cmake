@@ -34,6 +34,14 @@ foreach(source ${test_sources})
     register_test(${name} ${name})
 endforeach()
 
+# This test makes the library's allocations fail.
+target_link_options(api_allocation_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
+
+# The example is built as a user's program is: against the shared library, with no other header.
+add_executable(jit_client examples/jit_client.c)
+target_compile_options(jit_client PRIVATE ${source_warnings})
+target_link_libraries(jit_client PRIVATE waitless_shared)
+
 file(GLOB test_scripts CONFIGURE_DEPENDS tests/*/*_test.py)
 foreach(script ${test_scripts})
     test_name(${script} name)

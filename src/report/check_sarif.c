@@ -70,7 +70,7 @@ static json_t *result_json(wls_arena *arena, const wls_record *record)
                                                 physical_location(uris[i], &quotes[i]->place),
                                                 "message", "text", notes[i]));
     /* clang-format off */
-    return json_pack("{ss ss s{ss} s[{so s[{ss ss ss}]}] so s{ss ss* ss*}}",
+    return json_pack("{ss ss s{ss} s[{so s[{ss ss ss}]}] so s{ss ss? ss?}}",
         "ruleId", finding->rule,
         "level", finding->is_error ? "error" : "warning",
         "message", "text", message,

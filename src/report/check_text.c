@@ -108,7 +108,8 @@ static void write_source_remark(const layout *page, const char *role, const wls_
     wls_arena *arena = page->writer->scratch;
     if (quote && quote->compiled_from.file)
         write_remark(page, "source",
-                     wls_format(arena, "the %s comes from %s:%u", role, quote->compiled_from.file,
+                     wls_format(arena, "the %s comes from %s%s:%u", role,
+                                quote->in_macro ? "the macro at " : "", quote->compiled_from.file,
                                 quote->compiled_from.line));
     if (quote && quote->in_inline_assembly)
         write_remark(page, "note",

@@ -89,6 +89,7 @@ const wls_quote *wls_quote_of(wls_quoter *quoter, uint32_t instruction, wls_regi
     quote->index = instruction;
     quote->note = note ? wls_printable(quoter->keep, wls_text_of(note)) : NULL;
     quote->in_inline_assembly = at->origin & WLS_INLINE_ASSEMBLY;
+    quote->in_macro = at->origin & WLS_IN_MACRO;
     quote_text(quoter, quote, text_under_carets(at->operation, registers, is_producer));
 
     const wls_module *module = quoter->origin.module;

@@ -28,6 +28,7 @@ typedef struct wls_quote {
     uint32_t caret_column, caret_width; /* in characters, from 0 */
     const char *note;
     bool in_inline_assembly;
+    bool in_macro;                 /* `compiled_from` is then the line in its body */
     wls_source_line compiled_from; /* no file: unknown */
 } wls_quote;
 

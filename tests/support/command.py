@@ -39,4 +39,8 @@ class CommandTest(unittest.TestCase):
 
     def json_expecting(self, status, *arguments, **options):
         result = self.run_expecting(status, *arguments, "--format", "json", **options)
+        return self.parse(result)
+
+    def parse(self, result):
+        self.assertTrue(result.stdout, result.stderr)
         return json.loads(result.stdout)

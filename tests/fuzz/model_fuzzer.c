@@ -1,0 +1,42 @@
+/* Model files. One that is accepted is printed, and drives the simulator. */
+#include "fuzz/exercise.h"
+
+#include <waitless/analyze.h>
+
+static const char kernel[] = "k: s_load_dword s4, s[0:1], 0\n"
+                             "   global_load_dword v1, v0, s[2:3]\n"
+                             "   ds_read_b32 v2, v0\n"
+                             "   s_waitcnt 0\n"
+                             "   v_exp_f32 v3, v1\n"
+                             "   s_barrier\n"
+                             "   s_cbranch_scc1 k\n"
+                             "   s_endpgm\n";
+
+static void simulate(waitless_context *context, const waitless_model *model)
+{
+    waitless_input *input;
+    waitless_module *module;
+    waitless_analysis *analysis;
+    waitless_open_memory(context, "k.s", kernel, sizeof kernel - 1, &input);
+    waitless_open_module(context, input, 0, &module);
+    waitless_analysis_new(context, model, &analysis);
+    waitless_analyze(context, module, 0, analysis);
+    waitless_analysis_write(context, analysis, WAITLESS_FORMAT_TEXT, discard, NULL);
+    waitless_analysis_free(analysis);
+    waitless_module_free(module);
+    waitless_input_free(input);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    waitless_context *context = context_without_llvm();
+    waitless_model *model;
+    waitless_set_target(context, size % 2 ? "gfx950" : "gfx1100");
+    waitless_model_new(context, &model);
+    if (waitless_model_load(context, model, file_holding(data, size)) == WAITLESS_OK &&
+        waitless_model_write(context, model, discard, NULL) == WAITLESS_OK)
+        simulate(context, model);
+    waitless_model_free(model);
+    waitless_context_free(context);
+    return 0;
+}

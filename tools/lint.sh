@@ -1,0 +1,25 @@
+#!/bin/sh
+# Runs every formatter and linter, and fails if any of them objects.
+# usage: lint.sh BUILD_DIRECTORY JOBS
+set -u
+build=$1
+jobs=$2
+status=0
+
+# usage: each PATTERN COMMAND...
+each() {
+    pattern=$1
+    shift
+    find include src tests tools bench examples -name "$pattern" -print0 | xargs -0 -r "$@" ||
+        status=1
+}
+
+each '*.[ch]' clang-format-22 --dry-run --Werror
+each '*.cpp' clang-format-22 --dry-run --Werror
+each '*.c' -n 4 -P "$jobs" clang-tidy-22 --quiet -p "$build"
+each '*.cpp' -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -std=c++17 \
+    -isystem "$(llvm-config-22 --includedir)"
+each '*.py' flake8
+each '*.sh' shellcheck .ci/run
+find bench tools -name '*.py' -print0 | xargs -0 mypy --strict --cache-dir "$build/mypy" || status=1
+exit $status
