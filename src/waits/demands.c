@@ -21,6 +21,8 @@ static const char *const doubt_notes[] = {
                         "rely on that",
     [WLS_DOUBT_TRANSLATION] = "LLVM takes the translation to be over once a later access has "
                               "overwritten one of its sources, but no other source says so",
+    [WLS_DOUBT_ASYNC_SOURCE] = "an async transfer is translated like any other access, but LLVM "
+                               "does not wait on xcnt for it",
     [WLS_DOUBT_VALU_SOURCE] = "LLVM 22 does not wait for a VALU to read its sources, but later "
                               "versions do",
 };
@@ -33,6 +35,12 @@ static verdict disputed(const char *dispute)
 static bool target_in(const wls_tracker *tracker, wls_families families)
 {
     return wls_target_in(&tracker->function->target, families);
+}
+
+/* Of the instruction at hand; WLS_EVENT_KIND_COUNT if it raises no event. */
+static unsigned own_kind(const wls_tracker *tracker)
+{
+    return tracker->events.count ? tracker->events.items[0].kind : WLS_EVENT_KIND_COUNT;
 }
 
 static const wls_operation *producer_of(const wls_tracker *tracker, const wls_record *record)
@@ -64,12 +72,33 @@ static wls_demand *demand(wls_tracker *tracker, const wls_record *record, verdic
 
 /* ---- Registers ---- */
 
-static bool is_point_sample(const wls_tracker *tracker, const wls_operation *operation)
+static bool is_point_sample(const wls_operation *operation)
 {
-    return target_in(tracker, WLS_ACCELERATES_POINT_SAMPLES) &&
-           (operation->mnemonic == WLS_OP_IMAGE_SAMPLE ||
-            operation->mnemonic == WLS_OP_IMAGE_SAMPLE_L ||
-            operation->mnemonic == WLS_OP_IMAGE_SAMPLE_LZ);
+    return operation->mnemonic == WLS_OP_IMAGE_SAMPLE ||
+           operation->mnemonic == WLS_OP_IMAGE_SAMPLE_L ||
+           operation->mnemonic == WLS_OP_IMAGE_SAMPLE_LZ;
+}
+
+/* The processors that may run a point sample as a plain load. Not all of their family do (LLVM
+ * AMDGPU.td, FeaturePointSampleAccel). */
+static const struct {
+    const char *processor;
+    verdict verdict;
+} point_sample_rows[] = {
+    {"gfx1150", {WLS_RULE_OVERWRITE, NULL}},
+    {"gfx1151", {WLS_RULE_OVERWRITE, NULL}},
+    {"gfx1152", {WLS_RULE_OVERWRITE, NULL}},
+    {"gfx11-generic",
+     {WLS_RULE_DISPUTED, "gfx1150 may run a point sample as a plain load, but LLVM does not allow "
+                         "for that in generic code"}},
+};
+
+static verdict judge_point_sample(const wls_tracker *tracker)
+{
+    for (size_t i = 0; i < WLS_COUNT_OF(point_sample_rows); i++)
+        if (strcmp(point_sample_rows[i].processor, tracker->function->target.processor->name) == 0)
+            return point_sample_rows[i].verdict;
+    return (verdict){NO_RULE, NULL};
 }
 
 static bool in_other_half(const wls_record *record, const wls_operand *operand)
@@ -78,34 +107,48 @@ static bool in_other_half(const wls_record *record, const wls_operand *operand)
            !(record->use & operand->use & HALVES);
 }
 
+/* A vector load of that kind, not FLAT, writes a register that an older one has yet to write. */
+static verdict judge_load_over_load(const wls_tracker *tracker, const wls_record *record,
+                                    const wls_operand *operand, unsigned kind)
+{
+    const wls_operation *producer = producer_of(tracker, record);
+    /* If a flat load went to LDS, its record on the other counter says so. */
+    bool same_type = kind == (record->kind == WLS_EVENT_FLAT_LOAD ? WLS_EVENT_LOAD : record->kind);
+    if (same_type && target_in(tracker, WLS_LOADS_WRITE_IN_ORDER)) {
+        if (is_point_sample(tracker->operation) || is_point_sample(producer))
+            return judge_point_sample(tracker);
+        if (wls_is_ordered(wls_order_of(tracker, record)))
+            return (verdict){NO_RULE, NULL};
+    }
+    if (producer->encoding == WLS_FLAT && target_in(tracker, WLS_HAS_ONE_VECTOR_QUEUE))
+        return disputed("a flat load may be out of order, but LLVM does not wait on vmcnt before "
+                        "another load overwrites it");
+    if (same_type && in_other_half(record, operand))
+        return disputed("LLVM 22 waits between loads into the two halves of a register, but later "
+                        "versions and Mesa do not");
+    return (verdict){WLS_RULE_OVERWRITE, NULL};
+}
+
 /* The instruction writes, and does not read, a register that a load has yet to write. */
 static verdict judge_overwrite(const wls_tracker *tracker, const wls_record *record,
                                const wls_operand *operand)
 {
-    const wls_operation *operation = tracker->operation;
-    unsigned kind = tracker->events.count ? tracker->events.items[0].kind : WLS_EVENT_KIND_COUNT;
     const uint64_t lds = WLS_KIND_BIT(WLS_EVENT_LDS_READ) | WLS_KIND_BIT(WLS_EVENT_LDS_WRITE);
+    const uint64_t loads = WLS_KIND_BIT(WLS_EVENT_LOAD) | WLS_KIND_BIT(WLS_EVENT_SAMPLE) |
+                           WLS_KIND_BIT(WLS_EVENT_BVH) | WLS_KIND_BIT(WLS_EVENT_FLAT_LOAD);
+    unsigned kind = own_kind(tracker);
     if ((WLS_KIND_BIT(kind) & lds) && (WLS_KIND_BIT(record->kind) & lds))
         return disputed("LLVM waits between two LDS reads into one register, but Mesa does not");
-
-    /* If a flat load went to LDS, its record on the other counter says so. */
-    unsigned older = record->kind == WLS_EVENT_FLAT_LOAD ? WLS_EVENT_LOAD : record->kind;
-    if (wls_has(operation, WLS_IS_VMEM) && operation->encoding != WLS_FLAT && kind == older &&
-        !is_point_sample(tracker, operation) &&
-        !is_point_sample(tracker, producer_of(tracker, record))) {
-        if (target_in(tracker, WLS_LOADS_WRITE_IN_ORDER))
-            return (verdict){NO_RULE, NULL};
-        if (in_other_half(record, operand))
-            return disputed("LLVM 22 waits between loads into the two halves of a register, but "
-                            "later versions and Mesa do not");
-    }
+    if ((WLS_KIND_BIT(kind) & loads) && (WLS_KIND_BIT(record->kind) & loads) &&
+        tracker->operation->encoding != WLS_FLAT)
+        return judge_load_over_load(tracker, record, operand, kind);
     return (verdict){WLS_RULE_OVERWRITE, NULL};
 }
 
 static verdict judge_translation(const wls_tracker *tracker, const wls_record *record)
 {
     /* A later vector access is translated after this one, and only then writes its result. */
-    if (record->kind == WLS_EVENT_VECTOR_TRANSLATION && wls_has(tracker->operation, WLS_IS_VMEM))
+    if (record->kind != WLS_EVENT_SCALAR_TRANSLATION && wls_has(tracker->operation, WLS_IS_VMEM))
         return (verdict){NO_RULE, NULL};
     if (tracker->function->target.xnack == WLS_OFF)
         return disputed("nothing is replayed with xnack off, but LLVM 22 waits on xcnt anyway");
@@ -157,7 +200,7 @@ static wls_registers index_reach(wls_registers base)
     return base.first < end ? (wls_registers){base.first, (uint16_t)(end - base.first)} : base;
 }
 
-static bool any_bit(const uint64_t *bits, wls_registers registers)
+static inline bool any_bit(const uint64_t *bits, wls_registers registers)
 {
     unsigned shift = registers.first % 64;
     if (shift + registers.count < 64)
@@ -170,9 +213,7 @@ static bool any_bit(const uint64_t *bits, wls_registers registers)
 static void demand_held(wls_tracker *tracker, const wls_operand *operand, wls_registers registers,
                         bool indexed, unsigned held_as)
 {
-    uint64_t *maybe_held = held_as == WLS_WRITE ? tracker->results : tracker->sources;
-    if (!any_bit(maybe_held, registers))
-        return;
+
     bool held = false;
     for (unsigned left = tracker->busy; left;) {
         const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];
@@ -191,8 +232,8 @@ static void demand_held(wls_tracker *tracker, const wls_operand *operand, wls_re
             }
         }
     }
-    for (unsigned i = 0; i < registers.count && !held; i++)
-        wls_clear_bit(maybe_held, registers.first + i);
+    if (!held)
+        wls_refresh_shortcuts(tracker);
 }
 
 static void demand_registers(wls_tracker *tracker)
@@ -204,8 +245,9 @@ static void demand_registers(wls_tracker *tracker)
             continue;
         bool indexed = is_indexed(tracker, operand);
         wls_registers registers = indexed ? index_reach(operand->registers) : operand->registers;
-        demand_held(tracker, operand, registers, indexed, WLS_WRITE);
-        if (operand->use & WLS_WRITE)
+        if (any_bit(tracker->results, registers))
+            demand_held(tracker, operand, registers, indexed, WLS_WRITE);
+        if ((operand->use & WLS_WRITE) && any_bit(tracker->sources, registers))
             demand_held(tracker, operand, registers, indexed, WLS_READ);
     }
 }
@@ -260,13 +302,10 @@ static void demand_at_barrier(wls_tracker *tracker)
 
 static void demand_at_message(wls_tracker *tracker)
 {
-    const wls_operand *message = wls_find_operand(tracker->operation, WLS_ROLE_IMMEDIATE);
-    if (!message || message->kind != WLS_OPERAND_CONSTANT)
-        return;
-    if (target_in(tracker, WLS_HAS_GS_DONE) && (message->value & 0xf) == MESSAGE_GS_DONE)
+    unsigned message = wls_immediate_field(tracker->operation);
+    if (target_in(tracker, WLS_HAS_GS_DONE) && (message & 0xf) == MESSAGE_GS_DONE)
         demand_kinds(tracker, WLS_RULE_GS_DONE, DRAINED_KINDS, WLS_COUNTER_BIT(WLS_CNT_LOAD));
-    if (target_in(tracker, WLS_HAS_VGPR_RELEASE) &&
-        (message->value & 0xff) == MESSAGE_RELEASE_VGPRS)
+    if (target_in(tracker, WLS_HAS_VGPR_RELEASE) && (message & 0xff) == MESSAGE_RELEASE_VGPRS)
         demand_kinds(tracker, WLS_RULE_SCRATCH_RELEASE, WLS_KIND_BIT(WLS_EVENT_SCRATCH_STORE),
                      ALL_COUNTERS);
 }
@@ -291,7 +330,7 @@ static void demand_at_invalidate(wls_tracker *tracker)
                 demand(tracker, record, (verdict){WLS_RULE_ACQUIRE, NULL});
         }
     }
-    if (tracker->events.items[0].kind != WLS_EVENT_INVALIDATE &&
+    if (own_kind(tracker) != WLS_EVENT_INVALIDATE &&
         tracker->operation->mnemonic != WLS_OP_BUFFER_INVL2)
         demand_kinds(tracker, WLS_RULE_INVALIDATE, DRAINED_KINDS, WLS_COUNTER_BIT(WLS_CNT_LOAD));
 }
@@ -300,9 +339,7 @@ static void demand_at_invalidate(wls_tracker *tracker)
 static uint64_t racing_transfers(const wls_tracker *tracker)
 {
     const uint64_t reads = WLS_TRANSFERS_TO_LDS, writes = reads | WLS_TRANSFERS_FROM_LDS;
-    if (tracker->events.count == 0)
-        return 0;
-    unsigned kind = tracker->events.items[0].kind;
+    unsigned kind = own_kind(tracker);
     switch (kind) {
     case WLS_EVENT_LDS_READ:
         return wls_has(tracker->operation, WLS_LOADS) ? reads : 0;
@@ -325,7 +362,7 @@ static uint64_t racing_transfers(const wls_tracker *tracker)
 static void demand_at_memory(wls_tracker *tracker)
 {
     const wls_operation *operation = tracker->operation;
-    unsigned kind = tracker->events.count ? tracker->events.items[0].kind : WLS_EVENT_KIND_COUNT;
+    unsigned kind = own_kind(tracker);
     demand_kinds(tracker, WLS_RULE_TRANSFER_UNPROVED, racing_transfers(tracker), ALL_COUNTERS);
     if (kind == WLS_EVENT_GWS)
         demand_kinds(tracker, WLS_RULE_WAVE_SYNC, WLS_KIND_BIT(WLS_EVENT_GDS), ALL_COUNTERS);

@@ -36,14 +36,16 @@ typedef struct store_search {
     WLS_LIST(uint32_t) queue;
 } store_search;
 
-/* The block's last scalar store or write-back, or WLS_NONE. */
+/* The block's last write-back or cached scalar store, or WLS_NONE. With glc, a store writes
+ * through. */
 static uint32_t last_scalar_write(const wls_cfg *cfg, uint32_t block)
 {
     for (uint32_t at = cfg->blocks[block].end; at-- > cfg->blocks[block].first;) {
         const wls_operation *operation = wls_operation_at(cfg->function, at);
         if (wls_has(operation, WLS_IS_SMEM) &&
             (operation->mnemonic == WLS_OP_S_DCACHE_WB ||
-             (wls_has(operation, WLS_STORES) && !wls_has(operation, WLS_IS_ATOMIC))))
+             (wls_has(operation, WLS_STORES) && !wls_has(operation, WLS_IS_ATOMIC) &&
+              !(operation->modifiers & WLS_MOD_GLC))))
             return at;
     }
     return WLS_NONE;

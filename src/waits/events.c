@@ -86,6 +86,7 @@ static const event_row event_rows[] = {
     {WLS_EVENT_VECTOR_TRANSLATION, WLS_GFX1250, WLS_CNT_X, WLS_EVENT_VECTOR_TRANSLATION,
      LLVM_WAITS},
     {WLS_EVENT_SCALAR_TRANSLATION, WLS_GFX1250, WLS_CNT_X, WLS_UNORDERED, LLVM_WAITS},
+    {WLS_EVENT_ASYNC_TRANSLATION, WLS_GFX1250, WLS_CNT_X, WLS_UNCERTAIN, ROCJITSU},
 
     {WLS_EVENT_LDS_SOURCES, WLS_GFX12, WLS_CNT_VM_VSRC, WLS_EVENT_LDS_SOURCES, LLVM_EVENTS},
     {WLS_EVENT_FLAT_SOURCES, WLS_GFX12, WLS_CNT_VM_VSRC, WLS_EVENT_FLAT_SOURCES, LLVM_EVENTS},
@@ -141,6 +142,7 @@ static const struct {
     [WLS_EVENT_TENSOR_STORE] = {"tensor store from LDS", 0},
     [WLS_EVENT_VECTOR_TRANSLATION] = {"vector address translation", WLS_READ},
     [WLS_EVENT_SCALAR_TRANSLATION] = {"scalar address translation", WLS_READ},
+    [WLS_EVENT_ASYNC_TRANSLATION] = {"async address translation", WLS_READ},
     [WLS_EVENT_LDS_SOURCES] = {"LDS source read", WLS_READ},
     [WLS_EVENT_FLAT_SOURCES] = {"flat or global source read", WLS_READ},
     [WLS_EVENT_VMEM_SOURCES] = {"buffer or image source read", WLS_READ},
@@ -279,10 +281,13 @@ static void add_vmem(const wls_event_model *model, const wls_operation *operatio
     } else if (operation->encoding == WLS_TENSOR) {
         add(model, events, tensor_kind(operation));
         add(model, events, WLS_EVENT_MAYBE_TRANSLATION);
+    } else if (wls_has(operation, WLS_IS_PREFETCH)) {
+        add(model, events, WLS_EVENT_MAYBE_TRANSLATION);
     } else {
-        if (!wls_has(operation, WLS_IS_PREFETCH))
-            add_access(model, operation, events);
-        add(model, events, WLS_EVENT_VECTOR_TRANSLATION);
+        add_access(model, operation, events);
+        add(model, events,
+            wls_has(operation, WLS_IS_ASYNC) ? WLS_EVENT_ASYNC_TRANSLATION
+                                             : WLS_EVENT_VECTOR_TRANSLATION);
     }
     if (expert) {
         bool flat = operation->encoding == WLS_FLAT || operation->encoding == WLS_GLOBAL ||
@@ -353,8 +358,7 @@ static void add_valu(const wls_event_model *model, const wls_operation *operatio
 /* By the export's target number (LLVM SIDefines.h). */
 static wls_event_kind export_kind(const wls_operation *operation)
 {
-    const wls_operand *operand = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
-    int32_t target = operand ? operand->value : 0;
+    unsigned target = wls_immediate_field(operation);
     if (target >= 32)
         return WLS_EVENT_EXPORT_PARAMETER;
     if (target >= 21)

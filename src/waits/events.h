@@ -47,6 +47,7 @@ typedef enum wls_event_kind {
     WLS_EVENT_TENSOR_STORE,
     WLS_EVENT_VECTOR_TRANSLATION,
     WLS_EVENT_SCALAR_TRANSLATION,
+    WLS_EVENT_ASYNC_TRANSLATION, /* which LLVM does not count */
     /* Expert scheduling mode. */
     WLS_EVENT_LDS_SOURCES,
     WLS_EVENT_FLAT_SOURCES,

@@ -114,7 +114,7 @@ static const char *note(const wording *w)
     default:
         break;
     }
-    if (demand->record.flags & WLS_SKIPPING)
+    if (demand->record.flags & WLS_SKIPPED)
         return "vector instructions that VSKIP may skip do not count as younger events";
     if (demand->record.kind == WLS_EVENT_FLAT_LOAD || demand->record.kind == WLS_EVENT_FLAT_LDS)
         return "a flat address may be in LDS or in memory, so it needs a wait on both counters";

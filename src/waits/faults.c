@@ -20,12 +20,15 @@ typedef struct search {
     wls_fault **tail;         /* of the current block's faults, once it has one */
     wls_fault *spare;
     uint32_t block;
+    const wls_lds_site *site; /* the next in the block */
     bool is_revisit, faults_on_revisit;
 } search;
 
-/* An instruction gets at most one fault from each group, in this order. */
+/* An instruction gets at most one fault from each group, in this order. The caller of the pass
+ * merges the errors on one instruction. */
 typedef enum fault_group {
     ERRORS,
+    OVERLAPS,
     WARNINGS,
     UNPROVED_TRANSFERS,
     GROUP_COUNT,
@@ -36,6 +39,8 @@ static fault_group group_of(const search *s, const wls_demand *demand)
 {
     if (demand->rule == WLS_RULE_TRANSFER_UNPROVED)
         return UNPROVED_TRANSFERS;
+    if (demand->rule == WLS_RULE_TRANSFER_OVERLAP)
+        return OVERLAPS;
     wls_weight weight = wls_wait_rules[demand->rule].weight;
     if (weight == WLS_WEIGHT_ERROR)
         return ERRORS;
@@ -94,14 +99,6 @@ static void assume_cure(wls_tracker *tracker, const wls_fault *fault)
     excuse(tracker, &fault->cure);
 }
 
-/* Assumes the cures at the instruction at hand, and returns the rest of the list. */
-static const wls_fault *assume_cures(wls_tracker *tracker, const wls_fault *fault)
-{
-    for (; fault && fault->instruction == tracker->instruction; fault = fault->next)
-        assume_cure(tracker, fault);
-    return fault;
-}
-
 static void note_fault(search *s, const wls_fault *fault)
 {
     wls_faults *faults = s->faults;
@@ -132,18 +129,78 @@ static void forget_faults(search *s, uint32_t block)
     }
 }
 
+static void add_note(search *s, unsigned note)
+{
+    wls_faults *faults = s->faults;
+    if (!faults->notes)
+        faults->notes =
+            WLS_NEW_ARRAY(s->tracker->arena, uint8_t, faults->cfg->function->instruction_count);
+    faults->notes[s->tracker->instruction] |= (uint8_t)note;
+}
+
+static void note_modes(search *s)
+{
+    unsigned modes = s->tracker->modes;
+    if (!wls_is_skippable(s->tracker->operation))
+        return;
+    if (modes & WLS_MAY_SKIP)
+        add_note(s, WLS_LDS_MAY_BE_SKIPPED);
+    if ((modes & WLS_MAY_INDEX) && wls_has(s->tracker->operation, WLS_IS_VALU))
+        add_note(s, modes & WLS_INDEXES_DST ? WLS_LDS_INDEXED_RESULT : WLS_LDS_INDEXED_SOURCE);
+}
+
+/* Settles by address what it can of the demands that transfers make. */
+static void compare_addresses(search *s)
+{
+    wls_tracker *tracker = s->tracker;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < tracker->demands.count; i++) {
+        wls_demand *demand = &tracker->demands.items[i];
+        if (demand->rule == WLS_RULE_TRANSFER_UNPROVED) {
+            wls_overlap overlap = wls_lds_overlap(s->faults->lds, demand->record.footprint,
+                                                  tracker->footprint, s->block);
+            if (overlap == WLS_APART)
+                continue;
+            if (overlap == WLS_OVERLAPS)
+                demand->rule = WLS_RULE_TRANSFER_OVERLAP;
+        }
+        tracker->demands.items[kept++] = *demand;
+    }
+    tracker->demands.count = kept;
+}
+
 static void judge_demands(search *s)
 {
+    if (s->faults->lds)
+        compare_addresses(s);
     for (fault_group group = 0; group < GROUP_COUNT; group++) {
         wls_fault fault;
         if (!gather(s, group, &fault))
             continue;
-        s->faults->meets_transfer |= group == UNPROVED_TRANSFERS;
         note_fault(s, &fault);
         assume_cure(s->tracker, &fault);
-        if (group == ERRORS)
+        if (group == UNPROVED_TRANSFERS) {
+            s->faults->meets_transfer = true;
+            add_note(s, WLS_LDS_WANTED);
+        } else if (group != WARNINGS) {
             wls_find_demands(s->tracker);
+            if (s->faults->lds)
+                compare_addresses(s);
+        }
     }
+}
+
+static bool footprint_holds(const void *context, uint32_t footprint)
+{
+    const search *s = context;
+    return wls_lds_footprint_holds(s->faults->lds, footprint, s->block);
+}
+
+static void enter_lds_block(search *s)
+{
+    s->site = s->faults->lds->blocks[s->block].sites;
+    wls_forget_footprints(s->tracker, WLS_CNT_LOAD, footprint_holds, s);
+    wls_forget_footprints(s->tracker, WLS_CNT_ASYNC, footprint_holds, s);
 }
 
 static void transfer(void *context, uint32_t block)
@@ -155,16 +212,22 @@ static void transfer(void *context, uint32_t block)
     wls_set_bit(s->visited, block);
     forget_faults(s, block);
 
-    const wls_fault *given = s->faults->given ? s->faults->given[block] : NULL;
+    const wls_wait *const *given = s->faults->given;
     const wls_fault *pinned = s->pinned ? s->pinned[block] : NULL;
     wls_tracker_load(tracker, &s->states[block]);
+    if (s->faults->lds)
+        enter_lds_block(s);
     const wls_block *span = &s->faults->cfg->blocks[block];
     for (uint32_t instruction = span->first; instruction < span->end; instruction++) {
         wls_arrive(tracker, instruction);
-        if (given || pinned) {
-            given = assume_cures(tracker, given);
-            pinned = assume_cures(tracker, pinned);
-        }
+        if (s->site)
+            tracker->footprint = s->site->instruction == instruction ? s->site++->footprint : 0;
+        if (tracker->modes & (WLS_MAY_SKIP | WLS_MAY_INDEX))
+            note_modes(s);
+        if (given && given[instruction])
+            wls_tracker_wait(tracker, given[instruction]);
+        for (; pinned && pinned->instruction == instruction; pinned = pinned->next)
+            assume_cure(tracker, pinned);
         wls_find_demands(tracker);
         if (tracker->demands.count)
             judge_demands(s);

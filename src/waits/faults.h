@@ -2,6 +2,7 @@
 #ifndef WLS_WAITS_FAULTS_H
 #define WLS_WAITS_FAULTS_H
 
+#include "values/lds_graph.h"
 #include "waits/tracker_parts.h"
 
 typedef struct wls_fault {
@@ -15,13 +16,14 @@ typedef struct wls_faults {
     /* Set by the caller. */
     const wls_pass *pass;
     const wls_cfg *cfg;
-    /* For each block, faults found elsewhere whose cures count as made; or NULL. */
-    wls_fault *const *given;
+    const wls_lds_graph *lds;     /* if `cfg` is its graph; else no transfer's address is known */
+    const wls_wait *const *given; /* for each instruction, a wait to take as made; or NULL */
 
     wls_tracker *tracker; /* holds the trails */
     wls_fault **in_block; /* NULL if there is none at all */
     bool meets_transfer;  /* LDS is accessed somewhere while a transfer is in flight */
     bool has_scalar_store;
+    uint8_t *notes; /* for wls_build_lds_graph(); NULL while they would all be 0 */
 } wls_faults;
 
 wls_status wls_find_faults(wls_faults *faults);

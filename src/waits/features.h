@@ -9,8 +9,8 @@ enum {
     WLS_LACKS_GLOBAL_ENCODING = WLS_GFX803,
     /* Loads of one type write their registers in order (FeatureVmemWriteVgprInOrder). */
     WLS_LOADS_WRITE_IN_ORDER = WLS_GCN | WLS_GFX10 | WLS_GFX11,
-    /* A point sample may run as a plain load (FeaturePointSampleAccel). */
-    WLS_ACCELERATES_POINT_SAMPLES = WLS_GFX1150,
+    /* All vector memory returns in order (LLVM AMDGPUUsage, "Memory Model GFX6-GFX9"). */
+    WLS_HAS_ONE_VECTOR_QUEUE = WLS_GCN,
     /* s_barrier cannot back off for an exception (all that lack FeatureBackOffBarrier). */
     WLS_DRAINS_FOR_BARRIER = WLS_GFX803 | WLS_GFX900 | WLS_GFX906 | WLS_GFX908,
     /* Message 3 is MSG_GS_DONE on the first, and MSG_DEALLOC_VGPRS on the second (SIDefines.h). */

@@ -13,7 +13,9 @@ enum {
 
 static void set_vskip(wls_tracker *tracker, wls_setting setting)
 {
-    tracker->modes &= ~(unsigned)WLS_MAY_ISSUE;
+    tracker->modes &= ~(unsigned)(WLS_MAY_ISSUE | WLS_MAY_SKIP);
+    if (setting != WLS_OFF)
+        tracker->modes |= WLS_MAY_SKIP;
     if (setting != WLS_ON)
         tracker->modes |= WLS_MAY_ISSUE;
     /* Events that issue from here on need no flag: that they issued shows that VSKIP was off. */
@@ -48,11 +50,9 @@ static wls_setting test_bits(const wls_operand *operand, uint32_t mask)
 
 static void apply_setreg(wls_tracker *tracker)
 {
-    const wls_operand *field = &tracker->operation->operands[0];
+
     const wls_operand *value = &tracker->operation->operands[1];
-    if (field->kind != WLS_OPERAND_CONSTANT)
-        return;
-    uint32_t encoded = (uint32_t)field->value;
+    unsigned encoded = wls_immediate_field(tracker->operation);
     unsigned id = encoded & 63, offset = encoded >> 6 & 31, width = (encoded >> 11 & 31) + 1;
     uint32_t written = (uint32_t)(((UINT64_C(1) << width) - 1) << offset);
     const wls_target *target = &tracker->function->target;

@@ -124,8 +124,8 @@ const wls_wait_rule wls_wait_rules[WLS_WAIT_RULE_COUNT] = {
     [WLS_RULE_SCALAR_STORE] = {WLS_WEIGHT_WARNING, false, {
         "scalar-store-at-end", WLS_KIND_WAIT, WLS_GCN | WLS_GFX1010,
         "the program ends with a scalar store not written back",
-        "A scalar store stays in the scalar cache until s_dcache_wb writes it out. The end of the "
-        "program does not.",
+        "A scalar store without glc stays in the scalar cache until s_dcache_wb writes it out. The "
+        "end of the program does not.",
         LLVM_WAITS "; Mesa README-ISA.md"}},
     [WLS_RULE_SYNC_AT_END] = {WLS_WEIGHT_WARNING, false, {
         "gws-at-end", WLS_KIND_WAIT, WLS_HAS_WAVE_SYNC,

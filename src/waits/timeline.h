@@ -17,6 +17,7 @@ typedef enum wls_doubt {
     WLS_DOUBT_DRAIN,         /* a barrier, message or jump ended its address translation */
     WLS_DOUBT_TRANSLATION,   /* a later vector access overwrote one of its sources */
     WLS_DOUBT_VALU_SOURCE,   /* it is a VALU source, which only newer compilers wait for */
+    WLS_DOUBT_ASYNC_SOURCE,  /* it is an async transfer's source, which LLVM does not hold */
 } wls_doubt;
 
 enum {
@@ -25,6 +26,7 @@ enum {
     /* Flags, which hold if they do on any path. */
     WLS_UNEXCUSED = 1 << 0, /* no warning has asked for a wait that would cover it */
     WLS_SKIPPING = 1 << 1,  /* VSKIP may have come on since it issued */
+    WLS_SKIPPED = 1 << 2,   /* and so a younger event did not add to its age */
 };
 
 typedef struct wls_record {

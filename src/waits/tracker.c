@@ -4,6 +4,11 @@
 /* Counters that hold sources for as long as another counter's event might need them. */
 #define SOURCE_COUNTERS (WLS_COUNTER_BIT(WLS_CNT_X) | WLS_COUNTER_BIT(WLS_CNT_VM_VSRC))
 
+/* Past this many records on a counter, transfers are no longer told apart by their addresses. */
+enum {
+    MOST_RECORDS_WITH_FOOTPRINTS = 256
+};
+
 wls_tracker *wls_new_tracker(wls_arena *arena, const wls_cfg *cfg,
                              const wls_tracker_options *options)
 {
@@ -156,7 +161,9 @@ static void switch_translations(wls_tracker *tracker, const wls_event *event)
 {
     if (event->counter != WLS_CNT_X || event->order == WLS_UNCERTAIN)
         return;
-    WLS_KEEP_RECORDS(&tracker->timelines[WLS_CNT_X], record, record->kind == event->kind);
+    bool scalar = event->kind == WLS_EVENT_SCALAR_TRANSLATION;
+    WLS_KEEP_RECORDS(&tracker->timelines[WLS_CNT_X], record,
+                     (record->kind == WLS_EVENT_SCALAR_TRANSLATION) == scalar);
     note_if_idle(tracker, WLS_CNT_X);
 }
 
@@ -208,14 +215,52 @@ void wls_arrive(wls_tracker *tracker, uint32_t instruction)
 
 /* ---- Issuing ---- */
 
+static void mark_held(wls_tracker *tracker, const wls_record *record)
+{
+    uint64_t *held = record->use & WLS_WRITE ? tracker->results : tracker->sources;
+    unsigned first = record->registers.first, count = record->registers.count;
+    if (first % 64 + count < 64)
+        held[first / 64] |= ((UINT64_C(1) << count) - 1) << first % 64;
+    else
+        for (unsigned i = 0; i < count; i++)
+            wls_set_bit(held, first + i);
+}
+
+void wls_refresh_shortcuts(wls_tracker *tracker)
+{
+    memset(tracker->results, 0, sizeof tracker->results);
+    memset(tracker->sources, 0, sizeof tracker->sources);
+    for (unsigned left = tracker->busy; left;) {
+        const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];
+        for (uint32_t i = 0; i < timeline->count; i++)
+            mark_held(tracker, &timeline->items[i]);
+    }
+}
+
 void wls_hold(wls_tracker *tracker, const wls_record *record)
 {
     wls_add_record(tracker->arena, &tracker->timelines[record->counter], record);
     tracker->busy |= WLS_COUNTER_BIT(record->counter);
     tracker->kinds |= WLS_KIND_BIT(record->kind);
-    uint64_t *held = record->use & WLS_WRITE ? tracker->results : tracker->sources;
-    for (unsigned i = 0; i < record->registers.count; i++)
-        wls_set_bit(held, record->registers.first + i);
+    mark_held(tracker, record);
+}
+
+void wls_forget_footprints(wls_tracker *tracker, wls_counter_id counter,
+                           bool (*holds)(const void *context, uint32_t footprint),
+                           const void *context)
+{
+    wls_timeline *timeline = &tracker->timelines[counter];
+    uint32_t count = timeline->count;
+    if (count > MOST_RECORDS_WITH_FOOTPRINTS)
+        holds = NULL;
+    /* Rebuilt in place: it never grows past the record being read. */
+    timeline->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        wls_record record = timeline->items[i];
+        if (record.footprint && !(holds && holds(context, record.footprint)))
+            record.footprint = 0;
+        wls_add_record(tracker->arena, timeline, &record);
+    }
 }
 
 static void age_records(wls_tracker *tracker, const wls_event *event)
@@ -224,8 +269,12 @@ static void age_records(wls_tracker *tracker, const wls_event *event)
     unsigned oldest = wls_capacity(tracker, event->counter) - 1;
     for (uint32_t i = 0; i < timeline->count; i++) {
         wls_record *record = &timeline->items[i];
-        if (!tracker->scheme->ages(tracker, event, record) || may_not_count(tracker, record))
+        if (!tracker->scheme->ages(tracker, event, record))
             continue;
+        if (may_not_count(tracker, record)) {
+            record->flags |= WLS_SKIPPED;
+            continue;
+        }
         if (record->age < oldest)
             record->age++;
         if (record->wary_age < oldest)
@@ -281,6 +330,15 @@ static unsigned held_use(const wls_event *event, const wls_operand *operand)
     return use == WLS_WRITE || operand->registers.first == WLS_EXEC_LO ? use : 0;
 }
 
+/* Some sources are held only according to some. */
+static wls_doubt doubt_from_start(const wls_event *event, unsigned use)
+{
+    if (event->kind == WLS_EVENT_ASYNC_TRANSLATION)
+        return WLS_DOUBT_ASYNC_SOURCE;
+    return event->counter == WLS_CNT_VA_VDST && use == WLS_READ ? WLS_DOUBT_VALU_SOURCE
+                                                                : WLS_DOUBT_NONE;
+}
+
 static void record_event(wls_tracker *tracker, const wls_event *event)
 {
     wls_record blank = {.instruction = tracker->instruction,
@@ -304,15 +362,16 @@ static void record_event(wls_tracker *tracker, const wls_event *event)
         record.registers = operand->registers;
         record.use = (uint8_t)((use & WLS_WRITE ? WLS_WRITE : WLS_READ) |
                                (operand->use & (WLS_LOW_HALF | WLS_HIGH_HALF)));
-        if (event->counter == WLS_CNT_VA_VDST && use == WLS_READ &&
-            !wls_presume_done(tracker, &record, WLS_DOUBT_VALU_SOURCE))
+        wls_doubt doubt = doubt_from_start(event, use);
+        if (doubt != WLS_DOUBT_NONE && !wls_presume_done(tracker, &record, doubt))
             continue;
         wls_hold(tracker, &record);
         holds_any = true;
     }
-    if (holds_any)
+    if (holds_any || event->order == WLS_UNCERTAIN)
         return;
-    if (WLS_KIND_BIT(event->kind) & (WLS_TRANSFERS_TO_LDS | WLS_TRANSFERS_FROM_LDS))
+    if ((WLS_KIND_BIT(event->kind) & (WLS_TRANSFERS_TO_LDS | WLS_TRANSFERS_FROM_LDS)) &&
+        tracker->timelines[event->counter].count < MOST_RECORDS_WITH_FOOTPRINTS)
         blank.footprint = tracker->footprint;
     wls_hold(tracker, &blank);
 }
@@ -320,13 +379,16 @@ static void record_event(wls_tracker *tracker, const wls_event *event)
 static void raise_event(wls_tracker *tracker, const wls_event *event)
 {
     wls_counter_raise(&tracker->counters.of[event->counter], event->increment);
-    if (event->order == WLS_UNCERTAIN)
-        return;
+    /* From here a barrier in LDS, which we cannot follow, may show that async loads are done. */
+    if (event->kind == WLS_EVENT_MAYBE_ASYNC)
+        wls_forget_footprints(tracker, WLS_CNT_ASYNC, NULL, NULL);
     if (event->kind == WLS_EVENT_VECTOR_TRANSLATION)
         overtake_translations(tracker);
-    if (WLS_COUNTER_BIT(event->counter) & SOURCE_COUNTERS)
-        follow_sources(tracker, event);
-    age_records(tracker, event);
+    if (event->order != WLS_UNCERTAIN) {
+        if (WLS_COUNTER_BIT(event->counter) & SOURCE_COUNTERS)
+            follow_sources(tracker, event);
+        age_records(tracker, event);
+    }
     record_event(tracker, event);
 }
 

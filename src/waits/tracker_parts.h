@@ -29,7 +29,8 @@ enum {
     WLS_INDEXES_ALL = 0xf,
     WLS_MAY_INDEX = 1 << 4,
     WLS_MAY_ISSUE = 1 << 5, /* VSKIP may be off */
-    WLS_MAY_BE_EXPERT = 1 << 6,
+    WLS_MAY_SKIP = 1 << 6,
+    WLS_MAY_BE_EXPERT = 1 << 7,
 };
 
 /* One record that stands in the way of one instruction. */
@@ -85,8 +86,15 @@ void wls_arrive(wls_tracker *tracker, uint32_t instruction);
 void wls_find_demands(wls_tracker *tracker);
 void wls_issue(wls_tracker *tracker);
 
+/* Makes `results` and `sources` exact. */
+void wls_refresh_shortcuts(wls_tracker *tracker);
 /* Adds a record to the working state. */
 void wls_hold(wls_tracker *tracker, const wls_record *record);
+/* Makes the LDS bytes of a counter's transfers unknown, unless `holds` says that they still are
+ * what they were. With no `holds`, none is. */
+void wls_forget_footprints(wls_tracker *tracker, wls_counter_id counter,
+                           bool (*holds)(const void *context, uint32_t footprint),
+                           const void *context);
 /* Takes a record to be done, and says whether it must be kept all the same. */
 bool wls_presume_done(const wls_tracker *tracker, wls_record *record, wls_doubt doubt);
 /* Whether a FLAT access that is in no ordered class has a record on that counter. */
