@@ -23,6 +23,7 @@ static const char *const doubt_notes[] = {
                               "overwritten one of its sources, but no other source says so",
     [WLS_DOUBT_ASYNC_SOURCE] = "an async transfer is translated like any other access, but LLVM "
                                "does not wait on xcnt for it",
+    [WLS_DOUBT_CACHE_CONTROL] = "LLVM counts a cache operation on vm_vsrc, though it reads no VGPR",
     [WLS_DOUBT_VALU_SOURCE] = "LLVM 22 does not wait for a VALU to read its sources, but later "
                               "versions do",
 };
@@ -53,8 +54,7 @@ static wls_demand *demand(wls_tracker *tracker, const wls_record *record, verdic
 {
     if (found.rule == NO_RULE)
         return NULL;
-    bool presumed = record->age == WLS_PRESUMED_DONE;
-    if (presumed) {
+    if (record->age == WLS_PRESUMED_DONE) {
         const wls_wait_rule *rule = &wls_wait_rules[found.rule];
         if (rule->weight != WLS_WEIGHT_ERROR && !rule->cautious)
             return NULL;
@@ -62,10 +62,8 @@ static wls_demand *demand(wls_tracker *tracker, const wls_record *record, verdic
                                                          : disputed(doubt_notes[record->doubt]);
     }
     wls_demand made = {.record = *record, .rule = found.rule, .dispute = found.dispute};
-    if (!tracker->options.doubts || !wls_has_unordered_flat(tracker, record->counter))
-        made.wary_count = (uint8_t)tracker->scheme->proof(tracker, record, record->wary_age);
-    made.count =
-        presumed ? made.wary_count : (uint8_t)tracker->scheme->proof(tracker, record, record->age);
+    made.wary_count = (uint8_t)tracker->scheme->proof(tracker, record, record->wary_age);
+    made.count = (uint8_t)tracker->scheme->proof(tracker, record, wls_age_of(record));
     WLS_PUSH(tracker->arena, &tracker->demands, made);
     return &tracker->demands.items[tracker->demands.count - 1];
 }

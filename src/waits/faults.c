@@ -27,6 +27,7 @@ typedef struct search {
 /* An instruction gets at most one fault from each group, in this order. The caller of the pass
  * merges the errors on one instruction. */
 typedef enum fault_group {
+    ENTRY,
     ERRORS,
     OVERLAPS,
     WARNINGS,
@@ -41,6 +42,8 @@ static fault_group group_of(const search *s, const wls_demand *demand)
         return UNPROVED_TRANSFERS;
     if (demand->rule == WLS_RULE_TRANSFER_OVERLAP)
         return OVERLAPS;
+    if (demand->rule == WLS_RULE_ENTRY)
+        return ENTRY;
     wls_weight weight = wls_wait_rules[demand->rule].weight;
     if (weight == WLS_WEIGHT_ERROR)
         return ERRORS;
@@ -83,8 +86,7 @@ static void excuse(wls_tracker *tracker, const wls_wait *wait)
         wls_timeline *timeline = &tracker->timelines[counter];
         for (uint32_t i = 0; i < timeline->count; i++) {
             wls_record *record = &timeline->items[i];
-            unsigned age = record->age == WLS_PRESUMED_DONE ? record->wary_age : record->age;
-            if (wait->count[counter] <= tracker->scheme->proof(tracker, record, age))
+            if (wait->count[counter] <= tracker->scheme->proof(tracker, record, wls_age_of(record)))
                 record->flags &= (uint8_t)~WLS_UNEXCUSED;
         }
     }
@@ -94,6 +96,15 @@ static void assume_cure(wls_tracker *tracker, const wls_fault *fault)
 {
     if (fault->demand.rule == WLS_RULE_TRANSFER_UNPROVED)
         return;
+    if (fault->demand.rule == WLS_RULE_ENTRY) {
+        /* That wait belongs before any loop, where it covers nothing but the caller's work. */
+        for (unsigned left = tracker->busy; left;) {
+            wls_counter_id counter = wls_take_counter(&left);
+            WLS_KEEP_RECORDS(&tracker->timelines[counter], record,
+                             record->kind != WLS_EVENT_CALLER);
+        }
+        return;
+    }
     if (wls_wait_rules[fault->demand.rule].weight == WLS_WEIGHT_ERROR)
         wls_tracker_wait(tracker, &fault->cure);
     excuse(tracker, &fault->cure);

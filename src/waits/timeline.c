@@ -10,6 +10,8 @@ bool wls_merge_records(wls_record *into, const wls_record *other)
         merged = *other;
     merged.wary_age = WLS_MIN(into->wary_age, other->wary_age);
     merged.flags = into->flags | other->flags;
+    if (merged.doubt == WLS_DOUBT_NONE)
+        merged.doubt = into->doubt | other->doubt;
     bool changed = younger || merged.wary_age != into->wary_age || merged.flags != into->flags;
     for (size_t i = 0; i < WLS_COUNT_OF(merged.followers); i++) {
         merged.followers[i] = WLS_MIN(into->followers[i], other->followers[i]);

@@ -18,15 +18,17 @@ typedef enum wls_doubt {
     WLS_DOUBT_TRANSLATION,   /* a later vector access overwrote one of its sources */
     WLS_DOUBT_VALU_SOURCE,   /* it is a VALU source, which only newer compilers wait for */
     WLS_DOUBT_ASYNC_SOURCE,  /* it is an async transfer's source, which LLVM does not hold */
+    WLS_DOUBT_CACHE_CONTROL, /* its age on vm_vsrc includes a cache operation */
 } wls_doubt;
 
 enum {
     WLS_PRESUMED_DONE = UINT8_MAX, /* as an age */
 
     /* Flags, which hold if they do on any path. */
-    WLS_UNEXCUSED = 1 << 0, /* no warning has asked for a wait that would cover it */
-    WLS_SKIPPING = 1 << 1,  /* VSKIP may have come on since it issued */
-    WLS_SKIPPED = 1 << 2,   /* and so a younger event did not add to its age */
+    WLS_UNEXCUSED = 1 << 0,   /* no warning has asked for a wait that would cover it */
+    WLS_SKIPPING = 1 << 1,    /* VSKIP may have come on since it issued */
+    WLS_SKIPPED = 1 << 2,     /* and so a younger event did not add to its age */
+    WLS_BESIDE_FLAT = 1 << 3, /* it shares its counter with an unordered FLAT access */
 };
 
 typedef struct wls_record {
@@ -43,7 +45,7 @@ typedef struct wls_record {
     uint8_t age;      /* the fewest younger events that must end after it, on any path */
     uint8_t wary_age; /* the same, with no credit for anything in doubt */
     uint8_t age_at_wait;
-    uint8_t doubt; /* wls_doubt, once presumed done */
+    uint8_t doubt; /* wls_doubt: why its two ages differ */
     uint8_t flags;
     /* Of a source held on xcnt or vm_vsrc: how many events on each counter cannot end before it
      * has been read. A wait for fewer than that releases it. */
@@ -59,6 +61,12 @@ static inline uint64_t wls_record_key(const wls_record *record)
     uint32_t place = (uint32_t)record->registers.first << 16 | record->registers.count;
     return (uint64_t)record->counter << 48 | (uint64_t)record->kind << 40 |
            (uint64_t)record->use << 32 | place | record->footprint;
+}
+
+/* The age that a finding about it goes by. */
+static inline uint8_t wls_age_of(const wls_record *record)
+{
+    return record->age == WLS_PRESUMED_DONE ? record->wary_age : record->age;
 }
 
 /* Makes `into` stand for both records, and says whether that changed what it proves. */

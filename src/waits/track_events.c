@@ -16,20 +16,16 @@ static unsigned proof(const wls_tracker *tracker, const wls_record *record, unsi
     return WLS_MIN(age, wls_capacity(tracker, record->counter) - 1);
 }
 
-static bool outlives(const wls_tracker *tracker, wls_record *record, unsigned count, bool disputed)
+static bool outlives(const wls_tracker *tracker, wls_record *record, unsigned count)
 {
-    if (count <= record->wary_age && !disputed)
+    if (count <= record->wary_age)
         return false;
-    return count > record->age || record->age == WLS_PRESUMED_DONE ||
-           wls_presume_done(tracker, record, WLS_DOUBT_FLAT);
+    return count > record->age || wls_presume_done(tracker, record, record->doubt);
 }
 
 static void wait(wls_tracker *tracker, wls_counter_id counter, unsigned count)
 {
-    bool disputed =
-        count > 0 && tracker->options.doubts && wls_has_unordered_flat(tracker, counter);
-    WLS_KEEP_RECORDS(&tracker->timelines[counter], record,
-                     outlives(tracker, record, count, disputed));
+    WLS_KEEP_RECORDS(&tracker->timelines[counter], record, outlives(tracker, record, count));
     wls_counter_wait(&tracker->counters.of[counter], count);
 }
 

@@ -91,7 +91,7 @@ static void wait_on(wls_tracker *tracker, wls_counter_id counter, unsigned count
     wls_timeline *timeline = &tracker->timelines[counter];
     for (uint32_t i = 0; i < timeline->count && instruction != WLS_NONE; i++) {
         timeline->items[i].weak_wait = instruction;
-        timeline->items[i].age_at_wait = timeline->items[i].wary_age;
+        timeline->items[i].age_at_wait = wls_age_of(&timeline->items[i]);
     }
     note_if_idle(tracker, counter);
     release_sources(tracker, counter, count);
@@ -263,6 +263,30 @@ void wls_forget_footprints(wls_tracker *tracker, wls_counter_id counter,
     }
 }
 
+static void doubt_age(wls_record *record, wls_doubt doubt)
+{
+    if (record->doubt == WLS_DOUBT_NONE)
+        record->doubt = (uint8_t)doubt;
+}
+
+/* With a FLAT access among them, some trust no count on a counter but zero. Marking the records
+ * keeps that from spreading at a join to those that never shared a path with it. */
+static void doubt_beside_flat(wls_tracker *tracker, const wls_event *event)
+{
+    if (!tracker->options.doubts || !wls_has_unordered_flat(tracker, event->counter))
+        return;
+    bool is_flat = tracker->operation->encoding == WLS_FLAT;
+    wls_timeline *timeline = &tracker->timelines[event->counter];
+    for (uint32_t i = 0; i < timeline->count; i++) {
+        wls_record *record = &timeline->items[i];
+        if (is_flat || record->instruction == tracker->instruction) {
+            record->flags |= WLS_BESIDE_FLAT;
+            record->wary_age = 0;
+            doubt_age(record, WLS_DOUBT_FLAT);
+        }
+    }
+}
+
 static void age_records(wls_tracker *tracker, const wls_event *event)
 {
     wls_timeline *timeline = &tracker->timelines[event->counter];
@@ -277,7 +301,9 @@ static void age_records(wls_tracker *tracker, const wls_event *event)
         }
         if (record->age < oldest)
             record->age++;
-        if (record->wary_age < oldest)
+        if (event->counter == WLS_CNT_VM_VSRC && wls_has(tracker->operation, WLS_IS_CACHE_CONTROL))
+            doubt_age(record, WLS_DOUBT_CACHE_CONTROL);
+        else if (record->wary_age < oldest && !(record->flags & WLS_BESIDE_FLAT))
             record->wary_age++;
     }
 }
@@ -390,6 +416,7 @@ static void raise_event(wls_tracker *tracker, const wls_event *event)
         age_records(tracker, event);
     }
     record_event(tracker, event);
+    doubt_beside_flat(tracker, event);
 }
 
 /* The callee waits for some counters at both its ends, and may leave anything on the others. */

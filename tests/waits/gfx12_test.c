@@ -120,6 +120,10 @@ TEST(expert_mode_leaves_memory_sources_to_software)
                 MODE(2) "ds_store_b32 v21, v22\n"
                         "s_wait_dscnt 0\n" SET(22),
                 "");
+    const char *past_invalidate = MODE(2) STORE(20) "global_inv\n"
+                                                    "s_wait_alu depctr_vm_vsrc(1)\n" SET(20);
+    expect_events("gfx1200", past_invalidate, "");
+    expect_strict("gfx1200", past_invalidate, "5 disputed-wait: s_wait_alu depctr_vm_vsrc(0)");
     /* LLVM 22 takes a wait on any memory counter to do. */
     expect_both("gfx1200", MODE(2) LOAD(0, 20) "s_wait_samplecnt 0\n" SET(20),
                 "4 expert-memory-source: s_wait_alu depctr_vm_vsrc(0)");

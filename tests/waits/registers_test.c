@@ -140,6 +140,14 @@ TEST(a_pending_flat_access_makes_other_waits_disputed)
     expect_events("gfx900", code, "");
     expect_strict("gfx900", code, "5 disputed-wait: s_waitcnt vmcnt(0)");
     expect_brackets("gfx900", code, "5 missing-wait: s_waitcnt vmcnt(0)");
+    expect_strict("gfx900", FLAT(2) LOAD(0) LOAD(1) "s_waitcnt vmcnt(1)\n" USE(0),
+                  "5 disputed-wait: s_waitcnt vmcnt(0)");
+    expect_strict("gfx900",
+                  "s_cbranch_scc1 .Lelse\n" FLAT(2) "s_branch .Ljoin\n"
+                                                    ".Lelse:\n" LOAD(0)
+                                                        LOAD(1) ".Ljoin:\n"
+                                                                "s_waitcnt vmcnt(1)\n" USE(0),
+                  "");
     expect_events("gfx900", LOAD(0) FLAT(2) "s_waitcnt vmcnt(1)\n" USE(0),
                   "4 missing-wait: s_waitcnt vmcnt(0)");
 }

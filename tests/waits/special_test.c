@@ -34,6 +34,16 @@ TEST(a_missing_entry_wait_is_one_finding_on_the_first_instruction)
                 "");
 }
 
+TEST(the_entry_cure_is_not_taken_to_be_inside_a_loop)
+{
+    expect_both("gfx1030",
+                "f:\n"
+                "s_nop 0\n"
+                ".Lloop:\n" USE(0) LOAD(0) "s_cbranch_scc1 .Lloop\n" ENTRY_WAIT RETURN,
+                "2 entry-wait: s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0); "
+                "4 missing-wait: s_waitcnt vmcnt(0)");
+}
+
 TEST(a_return_leaves_only_the_store_counter_running)
 {
     expect_both("gfx900", "f:\n" ENTRY_WAIT STORE RETURN, "4 return-wait: s_waitcnt vmcnt(0)");
@@ -252,6 +262,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_missing_entry_wait_is_one_finding_on_the_first_instruction),
+        cmocka_unit_test(the_entry_cure_is_not_taken_to_be_inside_a_loop),
         cmocka_unit_test(a_return_leaves_only_the_store_counter_running),
         cmocka_unit_test(a_call_waits_only_for_its_own_registers),
         cmocka_unit_test(a_jump_within_the_function_waits_for_nothing),
