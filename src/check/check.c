@@ -109,74 +109,102 @@ static void mark_merged(wls_findings *findings, const wls_paths *paths)
 {
     for (uint32_t i = 0; i < findings->list.count; i++) {
         wls_finding *finding = &findings->list.items[i];
+        if (wls_is_within_block(&paths->cfg, finding))
+            continue;
         finding->paths_merged = paths->is_merged[finding->consumer_block];
         for (uint32_t k = 0; k < finding->path_length; k++)
             finding->paths_merged |= paths->is_merged[paths->cfg.edges[finding->path[k]].from];
     }
 }
 
-/* A finding within one block stands as long as that block can run. */
-static bool may_prune_finding(const wls_pass *plain, const wls_findings *suspects,
-                              const wls_cfg *paths)
+/* The findings that paths are told apart for. */
+typedef struct suspects {
+    const wls_cfg *cfg; /* that their `consumer_block` refers to */
+    wls_findings findings;
+    uint64_t *consumers; /* a bit for each instruction */
+} suspects;
+
+/* Adds the findings on instructions that had none, and says whether there were any. `original`
+ * maps their blocks to the suspects' graph, or is NULL if that is theirs. */
+static bool add_suspects(const wls_pass *pass, suspects *known, const uint32_t *original)
 {
-    uint64_t *can_run = wls_new_bits(plain->scratch, paths->function->instruction_count);
-    for (uint32_t block = 0; block < paths->block_count; block++)
-        wls_set_bit(can_run, paths->blocks[block].first);
-    for (uint32_t i = 0; i < suspects->list.count; i++) {
-        const wls_finding *finding = &suspects->list.items[i];
-        uint32_t first = plain->cfg->blocks[wls_block_of(plain->cfg, finding->consumer)].first;
-        if (!wls_is_within_block(plain->cfg, finding) || !wls_has_bit(can_run, first))
+    uint32_t old_count = known->findings.list.count;
+    for (uint32_t i = 0; i < pass->findings->list.count; i++) {
+        wls_finding finding = pass->findings->list.items[i];
+        if (original)
+            finding.consumer_block = original[finding.consumer_block];
+        if (!wls_has_bit(known->consumers, finding.consumer))
+            WLS_PUSH(pass->scratch, &known->findings.list, finding);
+    }
+    for (uint32_t i = old_count; i < known->findings.list.count; i++)
+        wls_set_bit(known->consumers, known->findings.list.items[i].consumer);
+    return known->findings.list.count > old_count;
+}
+
+/* A finding within one block stands as long as that block can run. */
+static bool may_prune_finding(const wls_pass *pass, const wls_paths *paths)
+{
+    const wls_findings *findings = pass->findings;
+    uint64_t *can_run = wls_new_bits(pass->scratch, paths->cfg.function->instruction_count);
+    for (uint32_t block = 0; block < paths->cfg.block_count; block++)
+        wls_set_bit(can_run, paths->cfg.blocks[block].first);
+    for (uint32_t i = 0; i < findings->list.count; i++) {
+        const wls_finding *finding = &findings->list.items[i];
+        if (!wls_is_within_block(findings->paths, finding) ||
+            !wls_has_bit(can_run, findings->paths->blocks[finding->consumer_block].first))
             return true;
     }
     return false;
 }
 
-/* Replaces the findings with those on the paths that can reach the `suspects`. */
-static wls_status check_feasible_paths(const wls_pass *plain, const wls_findings *suspects)
+/* Replaces the findings with those on the paths. A check that found nothing will not now. */
+static wls_status check_again(const wls_pass *plain, unsigned kinds, const wls_paths *paths)
 {
-    wls_paths paths;
-    wls_find_feasible_paths(plain->cfg, suspects, plain->scratch, &paths);
     wls_findings *findings = plain->findings;
-    if (!paths.is_pruned || !may_prune_finding(plain, suspects, &paths.cfg)) {
-        if (!paths.is_pruned && findings->paths == plain->cfg)
-            mark_merged(findings, &paths);
-        return WLS_OK;
-    }
-    unsigned kinds = 0;
-    for (uint32_t i = 0; i < suspects->list.count; i++)
-        kinds |= 1u << suspects->list.items[i].rule->kind;
     wls_pass pass = *plain;
-    pass.cfg = keep_graph(&paths.cfg, pass.keep, pass.scratch);
+    pass.cfg = keep_graph(&paths->cfg, pass.keep, pass.scratch);
     /* The copies of a block would count an unproved place several times. */
     uint32_t unproved = findings->unproved;
     findings->list.count = 0;
     findings->paths = pass.cfg;
     WLS_TRY(run_checks(&pass, kinds));
     findings->unproved = unproved;
-    mark_merged(findings, &paths);
+    mark_merged(findings, paths);
     return WLS_OK;
 }
 
-/* Adds the findings on instructions that had none, and says whether there were any. */
-static bool add_suspects(const wls_pass *pass, wls_findings *suspects, uint64_t *is_suspect)
+static wls_status pair_returns(const wls_pass *pass, unsigned kinds)
 {
-    uint32_t old_count = suspects->list.count;
-    for (uint32_t i = 0; i < pass->findings->list.count; i++)
-        if (!wls_has_bit(is_suspect, pass->findings->list.items[i].consumer))
-            WLS_PUSH(pass->scratch, &suspects->list, pass->findings->list.items[i]);
-    for (uint32_t i = old_count; i < suspects->list.count; i++)
-        wls_set_bit(is_suspect, suspects->list.items[i].consumer);
-    return suspects->list.count > old_count;
+    wls_arena_mark mark = wls_arena_save(pass->scratch);
+    wls_paths paths;
+    wls_pair_returns(pass->cfg, pass->scratch, &paths);
+    if (paths.is_pruned && may_prune_finding(pass, &paths))
+        WLS_TRY(check_again(pass, kinds, &paths));
+    wls_arena_restore(pass->scratch, mark);
+    return WLS_OK;
 }
 
 static wls_status prune(const wls_pass *pass)
 {
-    wls_findings suspects = {0};
-    uint64_t *is_suspect = wls_new_bits(pass->scratch, pass->cfg->function->instruction_count);
-    for (int round = 0; round < MOST_ROUNDS && add_suspects(pass, &suspects, is_suspect); round++) {
-        wls_arena_mark mark = wls_arena_save(pass->scratch);
-        WLS_TRY(check_feasible_paths(pass, &suspects));
-        wls_arena_restore(pass->scratch, mark);
+    wls_findings *findings = pass->findings;
+    unsigned kinds = 0;
+    for (uint32_t i = 0; i < findings->list.count; i++)
+        kinds |= 1u << findings->list.items[i].rule->kind;
+    if (pass->cfg->function->jump_count > 1)
+        WLS_TRY(pair_returns(pass, kinds));
+
+    suspects known = {.cfg = findings->paths,
+                      .consumers =
+                          wls_new_bits(pass->scratch, pass->cfg->function->instruction_count)};
+    wls_paths paths = {0};
+    for (int round = 0; round < MOST_ROUNDS && add_suspects(pass, &known, paths.original);
+         round++) {
+        wls_find_feasible_paths(known.cfg, &known.findings, pass->scratch, &paths);
+        if (!paths.is_pruned && round == 0)
+            mark_merged(findings, &paths);
+        if (!paths.is_pruned || !may_prune_finding(pass, &paths))
+            break;
+        WLS_TRY(check_again(pass, kinds, &paths));
     }
     return WLS_OK;
 }

@@ -342,8 +342,7 @@ static wls_term *place_of(namer *names, uint32_t instruction)
     const wls_function *function = names->cfg->function;
     if (instruction >= function->instruction_count)
         return names->terms->anything;
-    uint64_t address = function->instructions[instruction].address;
-    return constant(names, address == WLS_NO_ADDRESS ? instruction : (uint32_t)address);
+    return constant(names, wls_place_of(function, instruction));
 }
 
 static wls_term *place_in(const namer *names, wls_registers registers)
@@ -443,6 +442,8 @@ static void name_edges(namer *names, uint32_t index)
     if (block->edge_count > 1 && wls_has(last, WLS_IS_CALL | WLS_IS_JUMP) &&
         last->mnemonic != WLS_OP_S_ADD_PC_I64)
         place = place_in(names, last->operands[wls_has(last, WLS_IS_CALL)].registers);
+    if (place != names->terms->anything)
+        names->conditions->jumps_to[index] = place;
     for (uint32_t i = block->first_edge; i < block->first_edge + block->edge_count; i++) {
         const wls_edge *edge = &cfg->edges[i];
         if (taken)
@@ -555,6 +556,7 @@ bool wls_find_conditions(const wls_cfg *cfg, const uint64_t *wanted, wls_arena *
 {
     conditions->at_end = WLS_NEW_ARRAY(arena, wls_term **, cfg->block_count);
     conditions->of_edge = WLS_NEW_ARRAY(arena, wls_term *, cfg->edge_count);
+    conditions->jumps_to = WLS_NEW_ARRAY(arena, wls_term *, cfg->block_count);
     wls_start_terms(&conditions->terms, arena);
     namer names = {.cfg = cfg,
                    .conditions = conditions,

@@ -15,9 +15,17 @@ enum {
 
 typedef struct wls_conditions {
     wls_terms terms;
-    wls_term ***at_end; /* each block's last state; NULL if it was not wanted */
-    wls_term **of_edge; /* 1 where control goes that way, else 0; NULL if nothing is known */
+    wls_term ***at_end;  /* each block's last state; NULL if it was not wanted */
+    wls_term **of_edge;  /* 1 where control goes that way, else 0; NULL if nothing is known */
+    wls_term **jumps_to; /* for each block that ends in a jump with a choice: the place; or NULL */
 } wls_conditions;
+
+/* The number that stands for an instruction in the slots of places. */
+static inline uint32_t wls_place_of(const wls_function *function, uint32_t instruction)
+{
+    uint64_t address = function->instructions[instruction].address;
+    return address == WLS_NO_ADDRESS ? instruction : (uint32_t)address;
+}
 
 /* `wanted` has a bit for each block, and holds all the predecessors of those that it holds. False
  * if the function has too many values to name. */

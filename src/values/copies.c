@@ -121,15 +121,20 @@ static int compare_facts(const void *left, const void *right)
     return WLS_ORDER(((const wls_fact *)left)->term, ((const wls_fact *)right)->term);
 }
 
+static void load_facts(explorer *walk, const wls_copy *copy)
+{
+    wls_clear_facts(&walk->facts);
+    for (uint32_t i = 0; i < copy->fact_count; i++)
+        wls_set_fact(&walk->facts, term_at(walk, copy->facts[i].term),
+                     walk->ranges.items[copy->facts[i].range]);
+    walk->facts.work += 1 + copy->fact_count / 4;
+}
+
 /* Sets `arriving` to the facts beyond the edge. False if it cannot be taken. */
 static bool cross(explorer *walk, const wls_copy *copy, uint32_t edge)
 {
     wls_facts *facts = &walk->facts;
-    wls_clear_facts(facts);
-    for (uint32_t i = 0; i < copy->fact_count; i++)
-        wls_set_fact(facts, term_at(walk, copy->facts[i].term),
-                     walk->ranges.items[copy->facts[i].range]);
-    facts->work += 1 + copy->fact_count / 4;
+    load_facts(walk, copy);
     wls_term *condition = walk->relevance->conditions.of_edge[edge];
     if (condition && !wls_assume(facts, condition, wls_range_of(1)))
         return false;
@@ -264,16 +269,30 @@ static uint32_t arrive(explorer *walk, uint32_t block, bool is_merged)
     return index;
 }
 
+/* A return has an edge for every caller, and this rules out most of them at a glance. */
+static wls_range possible_places(explorer *walk, const wls_copy *copy)
+{
+    wls_term *place = walk->relevance->conditions.jumps_to[copy->block];
+    if (!place)
+        return wls_any_value;
+    load_facts(walk, copy);
+    return wls_evaluate_term(&walk->facts, place);
+}
+
 static bool follow_edges(explorer *walk, uint32_t index)
 {
     walk->copies->items[index].is_due = false;
     wls_copy copy = walk->copies->items[index];
     const wls_block *block = &walk->cfg->blocks[copy.block];
+    wls_range places = possible_places(walk, &copy);
+    walk->facts.work += block->edge_count / 16;
     for (uint32_t i = 0; i < block->edge_count; i++) {
-        copy.next[i] = WLS_NONE;
-        if (!cross(walk, &copy, block->first_edge + i))
-            continue;
         uint32_t target = wls_outgoing(walk->cfg, copy.block, i)->to;
+        copy.next[i] = WLS_NONE;
+        if (!wls_range_holds(&places,
+                             wls_place_of(walk->cfg->function, walk->cfg->blocks[target].first)) ||
+            !cross(walk, &copy, block->first_edge + i))
+            continue;
         copy.next[i] =
             arrive(walk, target, copy.is_merged && walk->relevance->keeps_facts[copy.block]);
         if (copy.next[i] == WLS_NONE)

@@ -339,23 +339,65 @@ static wls_status follow_all(wls_function *function, wls_arena *keep, wls_arena 
     return WLS_OK;
 }
 
-static bool has_call_or_jump(const wls_function *function)
+typedef enum jump_style {
+    NO_JUMPS,
+    ONLY_RETURNS, /* each jump is through a return address that nothing writes */
+    OTHER_JUMPS,
+} jump_style;
+
+static bool is_usual_return(const wls_operation *operation)
 {
-    for (uint32_t i = 0; i < function->instruction_count; i++)
-        if (wls_has(wls_operation_at(function, i), WLS_IS_CALL | WLS_IS_JUMP))
-            return true;
-    return false;
+    return (operation->mnemonic == WLS_OP_S_SETPC_B64 ||
+            operation->mnemonic == WLS_OP_S_SET_PC_I64) &&
+           operation->operands[0].kind == WLS_OPERAND_REGISTERS &&
+           operation->operands[0].registers.first == RETURN_ADDRESS;
+}
+
+static jump_style find_style(const wls_function *function)
+{
+    bool returns = false;
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        const wls_operation *operation = wls_operation_at(function, i);
+        if (!wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP))
+            continue;
+        if (!is_usual_return(operation) || function->descriptor.present)
+            return OTHER_JUMPS;
+        returns = true;
+    }
+    for (uint32_t i = 0; returns && i < function->instruction_count; i++) {
+        const wls_operation *operation = wls_operation_at(function, i);
+        if (wls_has(operation, WLS_IS_RELATIVE) ||
+            wls_find_use(operation, WLS_WRITE, (wls_registers){RETURN_ADDRESS, 2}))
+            return OTHER_JUMPS;
+    }
+    if (find_second_entry(function, &(wls_jump){0}))
+        return OTHER_JUMPS;
+    return returns ? ONLY_RETURNS : NO_JUMPS;
+}
+
+static void mark_returns(wls_function *function, const wls_cfg *cfg)
+{
+    for (uint32_t rank = 0; rank < cfg->reachable_count; rank++) {
+        wls_instruction *last = &function->instructions[cfg->blocks[cfg->order[rank]].end - 1];
+        if (wls_has(last->operation, WLS_IS_JUMP)) {
+            last->flow = WLS_FLOW_RETURN;
+            function->callable = true;
+        }
+    }
 }
 
 wls_status wls_resolve_jumps(wls_function *function, wls_arena *keep, wls_arena *scratch,
                              wls_cfg *cfg, wls_error *error)
 {
-    if (has_call_or_jump(function) || find_second_entry(function, &(wls_jump){0})) {
+    jump_style style = find_style(function);
+    if (style == OTHER_JUMPS) {
         wls_arena_mark mark = wls_arena_save(scratch);
         wls_status status = follow_all(function, keep, scratch, error);
         wls_arena_restore(scratch, mark);
         WLS_TRY(status);
     }
     wls_build_cfg(function, keep, scratch, cfg);
+    if (style == ONLY_RETURNS)
+        mark_returns(function, cfg);
     return WLS_OK;
 }

@@ -7,21 +7,32 @@
 #include "values/copies.h"
 
 enum {
-    SPARE_INSTRUCTIONS = 1 << 15,
+    SPARE_INSTRUCTIONS = 1 << 18,
     MOST_GROWTH = 8, /* of the graph, in instructions */
 };
 
 typedef struct budget {
-    bool every_finding;
+    wls_scope scope;
     wls_copy_limits limits; /* the work is for any function */
     uint32_t work_per_instruction;
 } budget;
 
+static const budget budget_for_returns = {
+    WLS_SCOPE_RETURNS,
+    {.per_block = 4096, .iterations = 1, .may_merge = false, .work = 1 << 20},
+    64};
+
 /* Tried in turn; docs/paths.md states them. */
 static const budget budgets[] = {
-    {true, {.per_block = 32, .iterations = 16, .may_merge = false, .work = 1 << 13}, 1},
-    {false, {.per_block = 128, .iterations = 16, .may_merge = true, .work = 1 << 17}, 16},
-    {false, {.per_block = MOST_GROWTH, .iterations = 1, .may_merge = true, .work = 1 << 17}, 16},
+    {WLS_SCOPE_EVERY_FINDING,
+     {.per_block = 32, .iterations = 16, .may_merge = false, .work = 1 << 13},
+     1},
+    {WLS_SCOPE_ACROSS_BLOCKS,
+     {.per_block = 128, .iterations = 16, .may_merge = true, .work = 1 << 17},
+     16},
+    {WLS_SCOPE_ACROSS_BLOCKS,
+     {.per_block = MOST_GROWTH, .iterations = 1, .may_merge = true, .work = 1 << 17},
+     16},
 };
 
 typedef WLS_LIST(uint32_t) index_list;
@@ -115,7 +126,7 @@ static bool build_graph(const classes *split, wls_paths *paths)
     uint32_t *block_of = WLS_NEW_RAW(arena, uint32_t, split->copies->count);
     bool *is_merged = WLS_NEW_ARRAY(arena, bool, split->copies->count);
     WLS_LIST(wls_block) blocks = {0};
-    index_list leaders = {0};
+    index_list leaders = {0}, original = {0};
     uint64_t instructions = 0;
     for (uint32_t block = 0; block < plain->block_count; block++) {
         for (uint32_t i = 0; i < split->members[block].count; i++) {
@@ -125,6 +136,7 @@ static bool build_graph(const classes *split, wls_paths *paths)
                 instructions += plain->blocks[block].end - plain->blocks[block].first;
                 WLS_PUSH(arena, &blocks, plain->blocks[block]);
                 WLS_PUSH(arena, &leaders, copy);
+                WLS_PUSH(arena, &original, block);
             }
             is_merged[block_of[split->leader[copy]]] |= split->copies->items[copy].is_merged;
         }
@@ -148,6 +160,7 @@ static bool build_graph(const classes *split, wls_paths *paths)
                                  .edges = edges.items,
                                  .edge_count = edges.count},
                          .is_pruned = true,
+                         .original = original.items,
                          .is_merged = is_merged};
     wls_link_cfg(&paths->cfg, arena, arena);
     return true;
@@ -179,7 +192,7 @@ static bool attempt(const wls_cfg *cfg, const wls_findings *findings, budget all
     wls_copies copies;
     allowed.limits.work +=
         (uint64_t)allowed.work_per_instruction * cfg->function->instruction_count;
-    if (!wls_find_relevance(cfg, findings, allowed.every_finding, arena, &relevance) ||
+    if (!wls_find_relevance(cfg, findings, allowed.scope, arena, &relevance) ||
         !wls_make_copies(cfg, &relevance, allowed.limits, arena, &copies))
         return false;
     classes split = {cfg, &copies, arena, WLS_NEW_ARRAY(arena, index_list, cfg->block_count),
@@ -196,14 +209,25 @@ static bool attempt(const wls_cfg *cfg, const wls_findings *findings, budget all
     return true;
 }
 
-void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
-                             wls_paths *paths)
+static void attempt_each(const wls_cfg *cfg, const wls_findings *findings, const budget *allowed,
+                         size_t count, wls_arena *arena, wls_paths *paths)
 {
-    for (size_t i = 0; i < WLS_COUNT_OF(budgets); i++) {
+    for (size_t i = 0; i < count; i++) {
         wls_arena_mark mark = wls_arena_save(arena);
-        if (attempt(cfg, findings, budgets[i], arena, paths))
+        if (attempt(cfg, findings, allowed[i], arena, paths))
             return;
         wls_arena_restore(arena, mark);
     }
     memset(keep_plain_graph(cfg, arena, paths), true, cfg->block_count * sizeof(bool));
+}
+
+void wls_pair_returns(const wls_cfg *cfg, wls_arena *arena, wls_paths *paths)
+{
+    attempt_each(cfg, NULL, &budget_for_returns, 1, arena, paths);
+}
+
+void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
+                             wls_paths *paths)
+{
+    attempt_each(cfg, findings, budgets, WLS_COUNT_OF(budgets), arena, paths);
 }

@@ -6,13 +6,21 @@
 
 typedef struct wls_paths {
     wls_cfg cfg;    /* every path that can run is a path of this graph */
-    bool is_pruned; /* otherwise it is the plain one */
-    /* For each block: whether the budget ran out on the way to it. */
+    bool is_pruned; /* otherwise it is the graph that it was made from */
+    /* For each block: the one that it is a copy of, if the graph is pruned; and whether the budget
+     * ran out on the way to it. */
+    const uint32_t *original;
     const bool *is_merged;
 } wls_paths;
 
-/* Repeats blocks only where that can rule out a path to one of the findings. The graph is left in
- * `arena`, among the memory that was needed to make it. */
+/* Both of these leave the graph in `arena`, among the memory that was needed to make it. */
+
+/* Gives each call its own copy of a subroutine, which returns only there. That also rids the graph
+ * of the loops that lead in by one call and out by another, so it is best done first. */
+void wls_pair_returns(const wls_cfg *cfg, wls_arena *arena, wls_paths *paths);
+
+/* Repeats blocks only where that can rule out a path to one of the findings, whose
+ * `consumer_block` is in `cfg`. */
 void wls_find_feasible_paths(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
                              wls_paths *paths);
 

@@ -62,10 +62,16 @@ static void reach_predecessors(region_finder *finder, uint32_t block, reach foun
     }
 }
 
-bool wls_is_within_block(const wls_cfg *cfg, const wls_finding *finding)
+static const reach *find_returns(const wls_cfg *cfg, wls_arena *arena)
 {
-    return finding->producer < finding->consumer &&
-           finding->producer >= cfg->blocks[wls_block_of(cfg, finding->consumer)].first;
+    reach *at_end = WLS_NEW_ARRAY(arena, reach, cfg->block_count);
+    for (uint32_t rank = 0; rank < cfg->reachable_count; rank++) {
+        const wls_block *block = &cfg->blocks[cfg->order[rank]];
+        at_end[cfg->order[rank]].spare_blocks =
+            block->edge_count > 1 &&
+            wls_has(wls_operation_at(cfg->function, block->end - 1), WLS_IS_JUMP);
+    }
+    return at_end;
 }
 
 static reach reach_of(const wls_finding *finding)
@@ -76,16 +82,16 @@ static reach reach_of(const wls_finding *finding)
 }
 
 /* The blocks whose last branch matters are those with an open reach. */
-static const reach *find_region(const wls_cfg *cfg, const wls_findings *findings,
-                                bool every_finding, wls_arena *arena)
+static const reach *find_region(const wls_cfg *cfg, const wls_findings *findings, wls_scope scope,
+                                wls_arena *arena)
 {
     region_finder finder = {cfg, arena, .at_end = WLS_NEW_ARRAY(arena, reach, cfg->block_count)};
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
-        uint32_t block = wls_block_of(cfg, finding->consumer);
+        uint32_t block = finding->consumer_block;
         if (!wls_is_within_block(cfg, finding))
             reach_predecessors(&finder, block, reach_of(finding));
-        else if (every_finding)
+        else if (scope == WLS_SCOPE_EVERY_FINDING)
             reach_predecessors(&finder, block, (reach){.spare_blocks = BLOCKS_PAST_DRAIN});
     }
     while (finder.pending.count) {
@@ -258,12 +264,13 @@ static void meet_demand(liveness *live, demand need)
                  (demand){need.term, wls_incoming(cfg, need.block, i)->from});
 }
 
-bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, bool every_finding,
+bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_scope scope,
                         wls_arena *arena, wls_relevance *relevance)
 {
     *relevance = (wls_relevance){.renewals = WLS_NEW_ARRAY(arena, wls_renewals, cfg->block_count),
                                  .keeps_facts = WLS_NEW_ARRAY(arena, bool, cfg->block_count)};
-    const reach *region = find_region(cfg, findings, every_finding, arena);
+    const reach *region = scope == WLS_SCOPE_RETURNS ? find_returns(cfg, arena)
+                                                     : find_region(cfg, findings, scope, arena);
     if (!wls_find_conditions(cfg, find_upstream(cfg, region, arena), arena, &relevance->conditions))
         return false;
     liveness live = {.cfg = cfg, .arena = arena, .relevance = relevance};

@@ -30,15 +30,23 @@ typedef struct wls_relevance {
     wls_bounds bounds[WLS_SLOT_COUNT];
 } wls_relevance;
 
-/* In these two, `cfg` is the plain graph, and the findings may come from any. */
+/* Which branches to decide. */
+typedef enum wls_scope {
+    WLS_SCOPE_RETURNS,       /* the jumps through registers that are not calls, wherever they are */
+    WLS_SCOPE_EVERY_FINDING, /* those that lead to a finding */
+    WLS_SCOPE_ACROSS_BLOCKS, /* likewise, but not for findings within a block */
+} wls_scope;
 
 /* Whether the producer comes before the consumer in one block, so that all that a path can change
  * is whether the block runs. */
-bool wls_is_within_block(const wls_cfg *cfg, const wls_finding *finding);
+static inline bool wls_is_within_block(const wls_cfg *cfg, const wls_finding *finding)
+{
+    return finding->producer < finding->consumer &&
+           finding->producer >= cfg->blocks[finding->consumer_block].first;
+}
 
-/* Findings within a block count only under `every_finding`. False if the work is past the budget.
- */
-bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, bool every_finding,
+/* False if the work is past the budget. */
+bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_scope scope,
                         wls_arena *arena, wls_relevance *relevance);
 
 static inline bool wls_is_live(const wls_term *term, uint32_t block)

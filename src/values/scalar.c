@@ -142,22 +142,6 @@ static int64_t sign_extend(uint64_t value, unsigned bits)
     return (int64_t)((low_bits(value, bits) ^ sign) - sign);
 }
 
-/* In 64-bit work, -1 and 0xffffffff differ, as do 1.0 and its 32-bit pattern, and only the text
- * tells which was meant. How a literal with its top bit set is extended depends on the opcode. */
-static bool is_plain_wide_constant(const wls_operation *operation, const wls_operand *operand)
-{
-    enum {
-        LEAST_INLINE_INTEGER = -16,
-        GREATEST_INLINE_INTEGER = 64
-    };
-    if (operand->value >= 0 && operand->value <= GREATEST_INLINE_INTEGER)
-        return true;
-    wls_text text = wls_operand_text(operation, operand);
-    if (operand->value < 0)
-        return operand->value >= LEAST_INLINE_INTEGER && wls_text_starts_with(text, "-");
-    return !memchr(text.data, '.', text.size);
-}
-
 static wls_scalar_source read_source(const wls_operation *operation, unsigned index,
                                      const scalar_row *row)
 {
@@ -171,7 +155,7 @@ static wls_scalar_source read_source(const wls_operation *operation, unsigned in
         uint64_t value = (uint64_t)(int64_t)operand->value;
         if (operation->encoding == WLS_SOPK)
             value = row->is_signed ? (uint64_t)sign_extend(value, 16) : low_bits(value, 16);
-        source.is_constant = row->bits == 32 || is_plain_wide_constant(operation, operand);
+        source.is_constant = true;
         source.constant = low_bits(value, row->bits);
     }
     return source;

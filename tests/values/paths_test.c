@@ -175,6 +175,20 @@ TEST(a_subroutine_returns_only_to_its_caller)
                  0);
 }
 
+/* More calls than a block may have copies for any other reason. */
+TEST(a_subroutine_may_have_many_callers)
+{
+    wls_arena arena = {0};
+    wls_builder text = {.arena = &arena};
+    wls_appendf(&text, "s_call_b64 s[8:9], .Lroutine\nv_mul_f32 v4, v2, v2\n"
+                       "global_load_dword v2, v0, s[0:1]\n");
+    for (int call = 0; call < 300; call++)
+        wls_appendf(&text, "s_call_b64 s[8:9], .Lroutine\n");
+    wls_appendf(&text, "s_endpgm\n.Lroutine: s_setpc_b64 s[8:9]\n");
+    assert_count("gfx942", wls_built(&text), 0);
+    wls_arena_free(&arena);
+}
+
 TEST(hazards_are_pruned_too)
 {
     assert_count("gfx900",
@@ -260,6 +274,7 @@ int main(void)
         cmocka_unit_test(loop_counters),
         cmocka_unit_test(a_fault_on_a_late_trip_is_found),
         cmocka_unit_test(a_subroutine_returns_only_to_its_caller),
+        cmocka_unit_test(a_subroutine_may_have_many_callers),
         cmocka_unit_test(hazards_are_pruned_too),
         cmocka_unit_test(a_pruned_use_does_not_hide_a_later_one),
         cmocka_unit_test(the_witness_gives_branches_and_conditions),
