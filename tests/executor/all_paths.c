@@ -7,11 +7,14 @@
 #include "executor/machine.h"
 
 typedef struct position {
+    uint64_t releasers; /* a hash of where the events stand that would release a source lock */
     uint32_t instruction;
     wave_mode mode;
     uint16_t unordered_counters;
-    uint8_t depth[QUEUE_COUNT + 1]; /* the spare entry leaves no padding, as this is a map key */
+    uint8_t depth[QUEUE_COUNT + 1];
 } position;
+
+_Static_assert(sizeof(position) == 16 + QUEUE_COUNT + 1, "padding would make equal keys differ");
 
 typedef struct saved_path {
     uint32_t instruction;
@@ -51,9 +54,14 @@ static position position_of(const machine *wave, uint32_t instruction)
             held |= QUEUE_BIT(event->queue);
         if (is_followed && event->queue == QUEUE_UNORDERED)
             here.unordered_counters |= (uint16_t)(1u << event->counter);
-        bool releases = (event->passed & held) && !event->on_two_counters;
+        bool releases = !is_followed && (event->passed & held);
         if (is_followed || releases || here.depth[event->queue])
             here.depth[event->queue]++;
+        if (releases) {
+            uint64_t place[] = {here.releasers, event->queue, here.depth[event->queue],
+                                event->passed, event->serial == event[-1].serial};
+            here.releasers = wls_hash(place, sizeof place);
+        }
     }
     return here;
 }
@@ -148,17 +156,6 @@ static position_list find_starts(wls_arena *arena, const wls_function *function)
     return found;
 }
 
-/* A plain store holds no register, and may stay in flight to the end of a long kernel. */
-static bool can_cause_fault(const machine *wave, uint32_t producer)
-{
-    uint32_t queues = 0;
-    for (uint32_t i = 0; i < wave->pending.count; i++)
-        queues |= QUEUE_BIT(wave->pending.items[i].queue);
-    const wls_operation *operation = wls_operation_at(wave->function, producer);
-    return wave->rules.conventions || (queues & ~RESULT_QUEUES) ||
-           wls_find_use(operation, WLS_WRITE, (wls_registers){0, WLS_REGISTER_COUNT});
-}
-
 fault_list execute_all_paths(wls_arena *arena, const wls_function *function, executor_rules rules)
 {
     wls_arena scratch = {0};
@@ -174,7 +171,7 @@ fault_list execute_all_paths(wls_arena *arena, const wls_function *function, exe
         uint32_t producer = starts.items[i].instruction;
         wave->mode = starts.items[i].mode;
         issue(wave, producer);
-        if (wave->pending.count && can_cause_fault(wave, producer))
+        if (wave->pending.count)
             follow(&state, producer + 1);
         wave->pending.count = wave->next_serial = 0;
     }

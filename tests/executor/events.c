@@ -111,15 +111,14 @@ static void add_access_events(const hardware *chip, const wls_operation *operati
 static void add_vector_memory_events(const hardware *chip, const wls_operation *operation,
                                      bool expert_mode, raised_events *events)
 {
-    if (wls_has(operation, WLS_IS_CACHE_CONTROL)) {
+    bool is_cache_control = wls_has(operation, WLS_IS_CACHE_CONTROL);
+    if (is_cache_control)
         add_cache_events(chip, operation, events);
-        return;
-    }
-    if (!wls_has(operation, WLS_IS_PREFETCH))
+    else if (!wls_has(operation, WLS_IS_PREFETCH))
         add_access_events(chip, operation, events);
     if (operation->encoding == WLS_TENSOR)
         return;
-    if (chip->capacity[WLS_CNT_X])
+    if (chip->capacity[WLS_CNT_X] && !is_cache_control)
         join(events, WLS_CNT_X, QUEUE_VECTOR_TRANSLATION);
     bool has_descriptor = operation->encoding == WLS_BUFFER || operation->encoding == WLS_IMAGE;
     if (expert_mode)
@@ -213,19 +212,16 @@ static bool may_bypass_sampler(const hardware *chip, const wls_operation *operat
             operation->mnemonic == WLS_OP_IMAGE_SAMPLE_LZ);
 }
 
-static bool writes_in_order(const hardware *chip, const wls_operation *operation)
+bool may_overwrite(const hardware *chip, wls_counter_id counter, const wls_operation *earlier,
+                   const wls_operand *result, const wls_operation *later,
+                   const wls_operand *written)
 {
-    return wls_has(operation, WLS_IS_VMEM) && !is_generic(chip, operation) &&
-           !may_bypass_sampler(chip, operation);
-}
-
-bool may_overwrite(const hardware *chip, const wls_operation *earlier, const wls_operand *result,
-                   const wls_operation *later, const wls_operand *written)
-{
-    if (wls_has(earlier, WLS_IS_DS) && wls_has(later, WLS_IS_DS))
-        return !wls_has(earlier, WLS_IS_GDS) && !wls_has(later, WLS_IS_GDS);
-    if (!writes_in_order(chip, earlier) || !writes_in_order(chip, later) ||
-        load_type(earlier) != load_type(later))
+    if (counter == WLS_CNT_DS)
+        return wls_has(earlier, WLS_IS_DS) && wls_has(later, WLS_IS_DS) &&
+               !wls_has(earlier, WLS_IS_GDS) && !wls_has(later, WLS_IS_GDS);
+    if (!wls_has(earlier, WLS_IS_VMEM) || !wls_has(later, WLS_IS_VMEM) ||
+        later->encoding == WLS_FLAT || load_type(earlier) != load_type(later) ||
+        may_bypass_sampler(chip, earlier) || may_bypass_sampler(chip, later))
         return false;
     unsigned halves = WLS_LOW_HALF | WLS_HIGH_HALF;
     bool other_half = ((result->use ^ written->use) & halves) == halves;

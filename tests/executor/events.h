@@ -36,7 +36,7 @@ typedef enum queue_id {
     QUEUE_LDS_SOURCES,
     QUEUE_FLAT_SOURCES,
     QUEUE_BUFFER_SOURCES,
-    /* and these every VGPR of a vector ALU instruction. */
+    /* and these the VGPRs that a vector ALU instruction writes. */
     QUEUE_PLAIN_ALU,
     QUEUE_TRANSCENDENTAL,
     QUEUE_DOUBLE,
@@ -73,8 +73,10 @@ typedef struct raised_events {
 
 hardware describe_hardware(const wls_function *function, executor_rules rules);
 raised_events events_of(const hardware *chip, const wls_operation *operation, bool expert_mode);
-/* Whether `later` may write a register that `earlier` has yet to write, with no wait. */
-bool may_overwrite(const hardware *chip, const wls_operation *earlier, const wls_operand *result,
-                   const wls_operation *later, const wls_operand *written);
+/* Whether `later` may write a register that `earlier` has yet to write, with no wait on the
+ * counter. */
+bool may_overwrite(const hardware *chip, wls_counter_id counter, const wls_operation *earlier,
+                   const wls_operand *result, const wls_operation *later,
+                   const wls_operand *written);
 
 #endif

@@ -14,9 +14,7 @@ typedef enum fault_kind {
     FAULT_WRITE,  /* of a register that a late result would overwrite */
     FAULT_SOURCE, /* a write of a register that an earlier instruction has yet to read */
     FAULT_ENTRY,  /* a use of a register before the caller's operations are done */
-    FAULT_RETURN, /* with a result or a source lock pending */
-    /* Found only under `conventions`: LLVM drains a counter here, and no register is at stake. */
-    FAULT_DRAIN,
+    FAULT_DRAIN,  /* a return, an old barrier or the like, which needs an empty counter */
 } fault_kind;
 
 typedef struct fault {
@@ -32,7 +30,6 @@ typedef WLS_LIST(fault) fault_list;
 /* All zeros gives the lenient rules, by which `check` reports errors. */
 typedef struct executor_rules {
     wls_setting flat_is_global; /* unspecified: only where there are no global_* instructions */
-    bool conventions;
     /* NULL, or for each instruction a wait that is taken to stand just before it. */
     const wls_wait *added_waits;
 } executor_rules;

@@ -132,12 +132,12 @@ TEST(the_callee_drains_on_entry_and_before_it_returns)
     expect("gfx900", "2>3", "s_waitcnt 0\n" LOAD("v0") "s_setpc_b64 s[30:31]\n");
 }
 
-TEST(old_barriers_drain_only_by_convention)
+TEST(some_instructions_need_an_empty_counter)
 {
-    const char *text = LOAD("v0") "s_barrier\n";
-    expect("gfx900", "", text);
-    expect_with((executor_rules){.conventions = true}, "gfx900", "1>2", text);
-    expect_with((executor_rules){.conventions = true}, "gfx942", "", text);
+    expect("gfx900", "1>2", LOAD("v0") "s_barrier\n");
+    expect("gfx942", "", LOAD("v0") "s_barrier\n");
+    expect("gfx900", "1>2", LOAD("v0") "s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)\n");
+    expect("gfx900", "1>2", "ds_gws_sema_v gds\ns_nop 0\ns_waitcnt lgkmcnt(0)\ns_endpgm\n");
 }
 
 TEST(every_arm_and_back_edge_is_walked)
@@ -244,7 +244,7 @@ TEST(following_one_event_finds_what_whole_walks_find)
         const char *text = random_program(&arena, shape);
         loaded *program = load_assembly(NULL, text);
         const wls_function *function = program->cfg.function;
-        executor_rules rules = {.conventions = seed % 2};
+        executor_rules rules = {.flat_is_global = seed % 2 ? WLS_ON : WLS_OFF};
         fault_list all = execute_all_paths(&arena, function, rules);
         bool *marks = WLS_NEW_ARRAY(&arena, bool, all.count + 1);
         for (walk path = {.branch_limit = 12}; path.seed < 40; path.seed++)
@@ -289,7 +289,7 @@ int main(void)
         cmocka_unit_test(translation_holds_sources_until_something_drains_it),
         cmocka_unit_test(expert_mode_leaves_two_interlocks_to_software),
         cmocka_unit_test(the_callee_drains_on_entry_and_before_it_returns),
-        cmocka_unit_test(old_barriers_drain_only_by_convention),
+        cmocka_unit_test(some_instructions_need_an_empty_counter),
         cmocka_unit_test(every_arm_and_back_edge_is_walked),
         cmocka_unit_test(values_keep_a_walk_off_paths_that_cannot_run),
         cmocka_unit_test(scalar_arithmetic_is_the_hardwares),

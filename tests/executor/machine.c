@@ -56,7 +56,7 @@ static void release_sources(machine *wave, const queued_event *done)
     for (uint32_t i = 0; i < wave->pending.count; i++)
         if (events[i].serial == done->serial && (RESULT_QUEUES & QUEUE_BIT(events[i].queue)))
             return;
-    uint32_t ahead = done->on_two_counters ? 0 : done->passed & ~UNORDERED_QUEUES;
+    uint32_t ahead = done->passed & ~UNORDERED_QUEUES;
     for (uint32_t i = 0; i < wave->pending.count && events[i].serial <= done->serial; i++)
         if (QUEUE_BIT(events[i].queue) & (events[i].serial == done->serial ? done->passed : ahead))
             events[i].queue = QUEUE_NONE;
@@ -160,7 +160,7 @@ static bool locks_source(queue_id queue, const wls_operand *source, const wls_op
         return true;
     if (EXPORT_QUEUES & QUEUE_BIT(queue))
         return wls_is_vector(first) || first == WLS_EXEC_LO || first == WLS_EXEC_HI;
-    return ((SOURCE_QUEUES | ALU_QUEUES) & QUEUE_BIT(queue)) && wls_is_vector(first);
+    return (SOURCE_QUEUES & QUEUE_BIT(queue)) && wls_is_vector(first);
 }
 
 static bool holds_result(queue_id queue, const wls_operand *operand)
@@ -191,7 +191,8 @@ static void check_registers(machine *wave, const queued_event *event, uint32_t c
                 continue;
             if (is_result && (used->use & WLS_READ))
                 record(wave, FAULT_READ, event, consumer);
-            else if (is_result && !may_overwrite(&wave->chip, earlier, held, later, used))
+            else if (is_result &&
+                     !may_overwrite(&wave->chip, event->counter, earlier, held, later, used))
                 record(wave, FAULT_WRITE, event, consumer);
             else if (is_locked && (used->use & WLS_WRITE))
                 record(wave, FAULT_SOURCE, event, consumer);
@@ -199,56 +200,51 @@ static void check_registers(machine *wave, const queued_event *event, uint32_t c
     }
 }
 
-static bool uses_registers(const wls_operation *operation, unsigned use)
+static bool is_gs_done(const wls_target *target, const wls_operation *operation)
 {
-    return wls_find_use(operation, use, (wls_registers){0, WLS_REGISTER_COUNT});
+    enum {
+        MESSAGE_ID = 0xf,
+        GS_DONE = 3
+    };
+    return wls_target_in(target, WLS_GCN | WLS_GFX10) && operation->mnemonic == WLS_OP_S_SENDMSG &&
+           (operation->operands[0].value & MESSAGE_ID) == GS_DONE;
 }
 
-static bool is_message(const wls_operation *operation, unsigned mask, unsigned number)
+static bool runs_alone(const wls_operation *operation)
 {
-    return operation->mnemonic == WLS_OP_S_SENDMSG &&
-           ((unsigned)operation->operands[0].value & mask) == number;
+    return wls_has(operation, WLS_IS_GWS) || operation->mnemonic == WLS_OP_DS_ORDERED_COUNT;
 }
 
-/* The places where LLVM drains a counter though no register needs it. */
+/* The places that need an empty counter, though no register may be at stake. */
 static bool must_be_drained(const machine *wave, const queued_event *event,
                             const wls_instruction *instruction)
 {
-    enum {
-        GS_DONE = 3,
-        DEALLOC_VGPRS = 3
-    };
     const wls_target *target = wave->chip.target;
     const wls_operation *earlier = wls_operation_at(wave->function, event->producer);
     const wls_operation *later = instruction->operation;
-    if (wls_has(earlier, WLS_IS_GWS) || earlier->mnemonic == WLS_OP_DS_ORDERED_COUNT)
-        return event->counter == WLS_CNT_DS && !wls_has(later, WLS_IS_WAIT);
+    if (event->queue == QUEUE_GDS && !wls_has(later, WLS_IS_WAIT) &&
+        (runs_alone(earlier) || runs_alone(later)))
+        return true;
     if (instruction->flow == WLS_FLOW_RETURN)
         return (CALLEE_COUNTERS & COUNTER_BIT(event->counter)) &&
                !wls_has(earlier, WLS_IS_CACHE_CONTROL);
     if (wls_has(later, WLS_IS_BARRIER))
         return wls_target_in(target, WLS_GFX803 | WLS_GFX900 | WLS_GFX906 | WLS_GFX908);
-    if (wls_target_in(target, WLS_GFX11 | WLS_GFX12))
-        return is_message(later, 0xff, DEALLOC_VGPRS) && event->queue == QUEUE_SCRATCH_STORE;
-    return is_message(later, 0xf, GS_DONE) && event->counter == WLS_CNT_LOAD;
+    return is_gs_done(target, later) && event->counter == WLS_CNT_LOAD;
 }
 
 static void check_event(machine *wave, const queued_event *event, uint32_t consumer)
 {
     const wls_instruction *instruction = &wave->function->instructions[consumer];
     if (event->producer == WLS_NONE) {
-        if (uses_registers(instruction->operation, WLS_READ | WLS_WRITE) &&
+        if (wls_find_use(instruction->operation, WLS_READ | WLS_WRITE,
+                         (wls_registers){0, WLS_REGISTER_COUNT}) &&
             instruction->flow != WLS_FLOW_TAIL_CALL)
             record(wave, FAULT_ENTRY, event, consumer);
         return;
     }
     check_registers(wave, event, consumer);
-    bool holds_registers = uses_registers(wls_operation_at(wave->function, event->producer),
-                                          event->counter == WLS_CNT_EXP ? WLS_READ : WLS_WRITE);
-    if (instruction->flow == WLS_FLOW_RETURN && holds_registers &&
-        (CALLEE_COUNTERS & COUNTER_BIT(event->counter)))
-        record(wave, FAULT_RETURN, event, consumer);
-    else if (wave->rules.conventions && must_be_drained(wave, event, instruction))
+    if (must_be_drained(wave, event, instruction))
         record(wave, FAULT_DRAIN, event, consumer);
 }
 
@@ -257,11 +253,8 @@ static void check_event(machine *wave, const queued_event *event, uint32_t consu
 static void enqueue(machine *wave, uint32_t instruction, const raised_events *events)
 {
     uint32_t locks = 0;
-    unsigned results = 0;
-    for (unsigned i = 0; i < events->count; i++) {
+    for (unsigned i = 0; i < events->count; i++)
         locks |= QUEUE_BIT(events->list[i].queue) & (TRANSLATION_QUEUES | SOURCE_QUEUES);
-        results += RESULT_QUEUES >> events->list[i].queue & 1;
-    }
     uint32_t serial = wave->next_serial++;
     for (unsigned i = 0; i < events->count; i++) {
         uint32_t bit = QUEUE_BIT(events->list[i].queue);
@@ -271,7 +264,6 @@ static void enqueue(machine *wave, uint32_t instruction, const raised_events *ev
             .passed = RESULT_QUEUES & bit ? locks : 0,
             .counter = (uint8_t)events->list[i].counter,
             .queue = (uint8_t)events->list[i].queue,
-            .on_two_counters = results > 1,
         };
         if (serial < wave->watched_end || (wave->kept_queues & bit))
             WLS_PUSH(wave->arena, &wave->pending, event);
@@ -389,9 +381,10 @@ bool is_observable(const wls_operation *operation)
 const char *describe_faults(wls_arena *arena, const wls_function *function, fault_list faults)
 {
     static const char *const verbs[] = {
-        [FAULT_READ] = "reads the result of",      [FAULT_WRITE] = "overwrites the result of",
-        [FAULT_SOURCE] = "overwrites a source of", [FAULT_ENTRY] = "runs before the operations of",
-        [FAULT_RETURN] = "returns during",         [FAULT_DRAIN] = "should come after",
+        [FAULT_READ] = "reads the result of",
+        [FAULT_WRITE] = "overwrites the result of",
+        [FAULT_SOURCE] = "overwrites a source of",
+        [FAULT_ENTRY] = "runs before the operations of",
     };
     wls_builder text = {.arena = arena};
     for (uint32_t i = 0; i < faults.count; i++) {

@@ -11,7 +11,6 @@ typedef struct queued_event {
     /* The queues of source locks that the operation has passed through once it is finished. */
     uint32_t passed;
     uint8_t counter, queue;
-    bool on_two_counters;
 } queued_event;
 
 /* Settings that instructions change. */
