@@ -1,24 +1,34 @@
 /* Walks every path, by following one operation at a time from its issue until it is done.
  *
  * When an operation completes never depends on older ones, so each search starts with an empty
- * machine. It depends on younger ones only through how many stand behind it in a few queues. Two
- * paths that agree on those numbers at an instruction have the same future, so only one goes on.
- * Queues have a capacity, so the search ends. */
+ * machine. Younger ones only ever push it on, by queueing behind it. So a path is dropped where an
+ * earlier one stood at the same instruction with the operation no further on in any way. Queues
+ * have a capacity, so the search ends. */
 #include "executor/machine.h"
 
-typedef struct position {
-    uint64_t releasers; /* a hash of where the events stand that would release a source lock */
+enum {
+    DONE = UINT8_MAX
+};
+
+/* How many events stand behind each one that matters to the followed operation. */
+typedef struct progress {
+    uint8_t own[QUEUE_COUNT];
+    uint8_t own_unordered[WLS_COUNTER_COUNT];
+    /* The oldest of the later operations whose completion would release its sources, counted with
+     * that operation itself. */
+    uint8_t releaser[QUEUE_COUNT];
+} progress;
+
+typedef struct place {
     uint32_t instruction;
     wave_mode mode;
-    uint16_t unordered_counters;
-    uint8_t depth[QUEUE_COUNT + 1];
-} position;
-
-_Static_assert(sizeof(position) == 16 + QUEUE_COUNT + 1, "padding would make equal keys differ");
+    uint16_t unused; /* leaves no padding, as this is a map key */
+} place;
 
 typedef struct saved_path {
-    uint32_t instruction;
-    wave_mode mode;
+    place at;
+    progress reached;
+    uint32_t earlier; /* the previous path to this place, or WLS_NONE */
     uint32_t next_serial;
     const queued_event *events;
     uint32_t event_count;
@@ -27,43 +37,45 @@ typedef struct saved_path {
 typedef struct search {
     machine wave;
     wls_arena *arena;
-    wls_map visited;
+    wls_map latest_paths; /* by place */
     WLS_LIST(saved_path) paths;
 } search;
 
-static bool first_visit(search *state, const position *here)
+static uint32_t *entry_for(wls_arena *arena, wls_map *map, place at)
 {
-    wls_text key = {(const char *)here, sizeof *here};
-    if (wls_map_get(&state->visited, key) != WLS_NONE)
-        return false;
-    key.data = (const char *)WLS_COPY(state->arena, position, here, 1);
-    *wls_map_at(state->arena, &state->visited, key) = 0;
-    return true;
+    return wls_map_at(arena, map, (wls_text){(char *)WLS_COPY(arena, place, &at, 1), sizeof at});
 }
 
-/* Measures each queue from the oldest event that matters: the followed one, or one whose
- * completion would release a source lock of the followed one. */
-static position position_of(const machine *wave, uint32_t instruction)
+static progress progress_of(const machine *wave)
 {
-    position here = {.instruction = instruction, .mode = wave->mode};
+    progress reached;
+    memset(&reached, DONE, sizeof reached);
+    const queued_event *events = wave->pending.items;
     uint32_t held = 0;
-    for (uint32_t i = 0; i < wave->pending.count; i++) {
-        const queued_event *event = &wave->pending.items[i];
-        bool is_followed = event->serial == 0;
-        if (is_followed)
-            held |= QUEUE_BIT(event->queue);
-        if (is_followed && event->queue == QUEUE_UNORDERED)
-            here.unordered_counters |= (uint16_t)(1u << event->counter);
-        bool releases = !is_followed && (event->passed & held);
-        if (is_followed || releases || here.depth[event->queue])
-            here.depth[event->queue]++;
-        if (releases) {
-            uint64_t place[] = {here.releasers, event->queue, here.depth[event->queue],
-                                event->passed, event->serial == event[-1].serial};
-            here.releasers = wls_hash(place, sizeof place);
-        }
+    for (uint32_t i = 0; i < wave->pending.count && events[i].serial == 0; i++)
+        held |= QUEUE_BIT(events[i].queue) & SOURCE_QUEUES;
+    if (held)
+        memset(reached.releaser, 0, sizeof reached.releaser);
+    uint8_t behind[QUEUE_COUNT] = {0};
+    for (uint32_t i = wave->pending.count; i-- > 0;) {
+        const queued_event *event = &events[i];
+        uint8_t depth = ++behind[event->queue];
+        if (event->serial == 0 && event->queue == QUEUE_UNORDERED)
+            reached.own_unordered[event->counter] = 0;
+        else if (event->serial == 0)
+            reached.own[event->queue] = depth;
+        else if (event->passed & held)
+            reached.releaser[event->queue] = depth;
     }
-    return here;
+    return reached;
+}
+
+static bool is_no_further(const progress *a, const progress *b)
+{
+    for (size_t i = 0; i < sizeof *a; i++)
+        if (((const uint8_t *)a)[i] > ((const uint8_t *)b)[i])
+            return false;
+    return true;
 }
 
 static bool is_in_flight(const machine *wave)
@@ -74,16 +86,23 @@ static bool is_in_flight(const machine *wave)
 static void save_path(search *state, uint32_t instruction)
 {
     const machine *wave = &state->wave;
-    position here = position_of(wave, instruction);
-    if (!is_in_flight(wave) || !first_visit(state, &here))
+    if (!is_in_flight(wave))
         return;
+    place at = {.instruction = instruction, .mode = wave->mode};
+    progress reached = progress_of(wave);
+    uint32_t *latest = entry_for(state->arena, &state->latest_paths, at);
+    for (uint32_t i = *latest; i != WLS_NONE; i = state->paths.items[i].earlier)
+        if (is_no_further(&state->paths.items[i].reached, &reached))
+            return;
     saved_path path = {
-        .instruction = instruction,
-        .mode = wave->mode,
+        .at = at,
+        .reached = reached,
+        .earlier = *latest,
         .next_serial = wave->next_serial,
         .events = WLS_COPY(state->arena, queued_event, wave->pending.items, wave->pending.count),
         .event_count = wave->pending.count,
     };
+    *latest = state->paths.count;
     WLS_PUSH(state->arena, &state->paths, path);
 }
 
@@ -118,40 +137,42 @@ static void follow(search *state, uint32_t from)
 
     wls_arena_mark mark = wls_arena_save(state->arena);
     run_to_next_branch(state, from);
-    while (state->paths.count) {
-        saved_path path = state->paths.items[--state->paths.count];
-        wave->mode = path.mode;
+    for (uint32_t i = 0; i < state->paths.count; i++) {
+        saved_path path = state->paths.items[i];
+        wave->mode = path.at.mode;
         wave->next_serial = path.next_serial;
         wave->pending.count = path.event_count; /* it held this many before */
         memcpy(wave->pending.items, path.events, path.event_count * sizeof *path.events);
-        run_to_next_branch(state, path.instruction);
+        run_to_next_branch(state, path.at.instruction);
     }
     wls_arena_restore(state->arena, mark);
     *state = (search){.wave = *wave, .arena = state->arena};
     wave->pending.count = wave->next_serial = 0;
 }
 
-typedef WLS_LIST(position) position_list;
+typedef WLS_LIST(place) place_list;
 
 /* Each instruction that can be reached, once for every mode that it can be reached in. */
-static position_list find_starts(wls_arena *arena, const wls_function *function)
+static place_list find_starts(wls_arena *arena, const wls_function *function)
 {
-    search state = {.arena = arena};
-    position_list found = {0}, work = {0};
-    WLS_PUSH(arena, &work, (position){0});
+    wls_map seen = {0};
+    place_list found = {0}, work = {0};
+    WLS_PUSH(arena, &work, (place){0});
     while (work.count) {
-        position here = work.items[--work.count];
-        if (here.instruction >= function->instruction_count || !first_visit(&state, &here))
+        place here = work.items[--work.count];
+        uint32_t *visit = entry_for(arena, &seen, here);
+        if (here.instruction >= function->instruction_count || *visit != WLS_NONE)
             continue;
+        *visit = found.count;
         WLS_PUSH(arena, &found, here);
         const wls_operation *operation = wls_operation_at(function, here.instruction);
         wave_mode mode = mode_after(&function->target, here.mode, operation);
         successors next;
         find_successors(function, here.instruction, &next);
         for (uint32_t i = 0; i < next.jump_count; i++)
-            WLS_PUSH(arena, &work, (position){.instruction = next.jumps[i].to, .mode = mode});
+            WLS_PUSH(arena, &work, (place){.instruction = next.jumps[i].to, .mode = mode});
         if (next.falls_through)
-            WLS_PUSH(arena, &work, (position){.instruction = here.instruction + 1, .mode = mode});
+            WLS_PUSH(arena, &work, (place){.instruction = here.instruction + 1, .mode = mode});
     }
     return found;
 }
@@ -162,7 +183,7 @@ fault_list execute_all_paths(wls_arena *arena, const wls_function *function, exe
     search state = {.wave = new_machine(arena, function, rules), .arena = &scratch};
     machine *wave = &state.wave;
     wave->watched_end = 1;
-    position_list starts = find_starts(&scratch, function);
+    place_list starts = find_starts(&scratch, function);
     if (function->callable) {
         enter_from_caller(wave);
         follow(&state, 0);

@@ -111,14 +111,15 @@ static void add_access_events(const hardware *chip, const wls_operation *operati
 static void add_vector_memory_events(const hardware *chip, const wls_operation *operation,
                                      bool expert_mode, raised_events *events)
 {
-    bool is_cache_control = wls_has(operation, WLS_IS_CACHE_CONTROL);
-    if (is_cache_control)
+    if (wls_has(operation, WLS_IS_CACHE_CONTROL))
         add_cache_events(chip, operation, events);
     else if (!wls_has(operation, WLS_IS_PREFETCH))
         add_access_events(chip, operation, events);
     if (operation->encoding == WLS_TENSOR)
         return;
-    if (chip->capacity[WLS_CNT_X] && !is_cache_control)
+    if (wls_has(operation, WLS_IS_CACHE_CONTROL | WLS_IS_ASYNC | WLS_IS_PREFETCH))
+        events->most_added[WLS_CNT_X]++; /* LLVM 22 does not count these */
+    else if (chip->capacity[WLS_CNT_X])
         join(events, WLS_CNT_X, QUEUE_VECTOR_TRANSLATION);
     bool has_descriptor = operation->encoding == WLS_BUFFER || operation->encoding == WLS_IMAGE;
     if (expert_mode)
@@ -203,10 +204,11 @@ raised_events events_of(const hardware *chip, const wls_operation *operation, bo
     return events;
 }
 
-/* gfx1150 may run these as plain loads, so they keep order with nothing. */
+/* gfx1150 to gfx1152 may run these as plain loads, so they keep order with nothing. */
 static bool may_bypass_sampler(const hardware *chip, const wls_operation *operation)
 {
-    return wls_target_in(chip->target, WLS_GFX1150) &&
+    const wls_processor *processor = chip->target->processor;
+    return processor->families == WLS_GFX1150 && strcmp(processor->name, "gfx1153") != 0 &&
            (operation->mnemonic == WLS_OP_IMAGE_SAMPLE ||
             operation->mnemonic == WLS_OP_IMAGE_SAMPLE_L ||
             operation->mnemonic == WLS_OP_IMAGE_SAMPLE_LZ);

@@ -49,13 +49,10 @@ static void empty_queues(machine *wave, uint32_t queues)
     drop_gone(wave);
 }
 
-/* A finished operation has read its sources, and so have those that were ahead of it. */
+/* An operation that leaves a counter has read its sources, and so have those that were ahead of it. */
 static void release_sources(machine *wave, const queued_event *done)
 {
     queued_event *events = wave->pending.items;
-    for (uint32_t i = 0; i < wave->pending.count; i++)
-        if (events[i].serial == done->serial && (RESULT_QUEUES & QUEUE_BIT(events[i].queue)))
-            return;
     uint32_t ahead = done->passed & ~UNORDERED_QUEUES;
     for (uint32_t i = 0; i < wave->pending.count && events[i].serial <= done->serial; i++)
         if (QUEUE_BIT(events[i].queue) & (events[i].serial == done->serial ? done->passed : ahead))
@@ -110,6 +107,30 @@ static void finish_barrier_signals(machine *wave, const wls_operation *wait)
     drop_gone(wave);
 }
 
+static bool overwrites_source(const wls_operation *later, const wls_operation *earlier)
+{
+    for (unsigned i = 0; i < later->operand_count; i++)
+        if ((later->operands[i].use & WLS_WRITE) &&
+            wls_find_use(earlier, WLS_READ, later->operands[i].registers))
+            return true;
+    return false;
+}
+
+/* A vector access that overwrites the source of another is held until that one is translated. */
+static void finish_overwritten_translations(machine *wave, const wls_operation *access)
+{
+    bool found = false;
+    for (uint32_t i = wave->pending.count; i-- > 0;) {
+        queued_event *event = &wave->pending.items[i];
+        if (event->queue != QUEUE_VECTOR_TRANSLATION)
+            continue;
+        found |= overwrites_source(access, wls_operation_at(wave->function, event->producer));
+        if (found)
+            event->queue = QUEUE_NONE;
+    }
+    drop_gone(wave);
+}
+
 /* What the hardware waits for unasked before the instruction reads its operands. */
 static void stall(machine *wave, const wls_instruction *instruction, const raised_events *events)
 {
@@ -122,6 +143,8 @@ static void stall(machine *wave, const wls_instruction *instruction, const raise
     }
     if (wls_has(operation, WLS_IS_BARRIER | WLS_IS_MESSAGE | WLS_IS_CALL | WLS_IS_JUMP))
         empty_queues(wave, TRANSLATION_QUEUES);
+    if (wls_has(operation, WLS_IS_VMEM))
+        finish_overwritten_translations(wave, operation);
     if (operation->mnemonic == WLS_OP_S_BARRIER_WAIT)
         finish_barrier_signals(wave, operation);
 }
@@ -151,12 +174,10 @@ static bool is_indexed(wave_mode mode, const wls_operation *operation, const wls
 }
 
 /* Whether an event in that queue keeps others from writing a register that it only reads. */
-static bool locks_source(queue_id queue, const wls_operand *source, const wls_operation *writer)
+static bool locks_source(queue_id queue, const wls_operand *source)
 {
     unsigned first = source->registers.first;
-    if (queue == QUEUE_VECTOR_TRANSLATION)
-        return !wls_has(writer, WLS_IS_VMEM);
-    if (queue == QUEUE_SCALAR_TRANSLATION)
+    if (TRANSLATION_QUEUES & QUEUE_BIT(queue))
         return true;
     if (EXPORT_QUEUES & QUEUE_BIT(queue))
         return wls_is_vector(first) || first == WLS_EXEC_LO || first == WLS_EXEC_HI;
@@ -182,7 +203,7 @@ static void check_registers(machine *wave, const queued_event *event, uint32_t c
     for (const wls_operand *held = earlier->operands;
          held < earlier->operands + earlier->operand_count; held++) {
         bool is_result = holds_result(event->queue, held);
-        bool is_locked = (held->use & WLS_READ) && locks_source(event->queue, held, later);
+        bool is_locked = (held->use & WLS_READ) && locks_source(event->queue, held);
         for (unsigned i = 0; (is_result || is_locked) && i < later->operand_count; i++) {
             const wls_operand *used = &later->operands[i];
             if (!(used->use & (WLS_READ | WLS_WRITE)) ||

@@ -36,5 +36,6 @@ kernel void inline_assembly(global float *data, uint count)
                          "v_add_f32 %0, %0, %1"
                          : "+&v"(value)
                          : "v"(data[i * 64 + LANE]));
-    data[LANE] = value;
+    /* Under expert scheduling the compiler would not wait between the assembly and a store. */
+    data[LANE] = value + 1.0f;
 }
