@@ -282,7 +282,8 @@ static void enqueue(machine *wave, uint32_t instruction, const raised_events *ev
         queued_event event = {
             .producer = instruction,
             .serial = serial,
-            .passed = RESULT_QUEUES & bit ? locks : 0,
+            /* Of the two counters of a FLAT access, only the first speaks for its sources. */
+            .passed = i == 0 && (RESULT_QUEUES & bit) ? locks : 0,
             .counter = (uint8_t)events->list[i].counter,
             .queue = (uint8_t)events->list[i].queue,
         };
