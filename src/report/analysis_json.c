@@ -21,65 +21,115 @@ static json_t *clocks_json(const wls_time_profile *profile, uint64_t clocks)
                                    : json_integer((json_int_t)(clocks / profile->trips));
 }
 
-static json_t *place_json(const wls_row *row)
-{
-    return json_pack("{so so}", "line", line_json(row->line), "address",
-                     address_json(row->address));
-}
-
 /* ---- Instructions ------------------------------------------------------------------------ */
 
-static json_t *dependency_json(wls_writer *writer, const wls_analysis *result,
-                               const wls_dependency *dependency)
+/* There can be millions of these, so they are printed without building a tree. The only strings in
+ * them that need escaping go through wls_write_json(). */
+
+static void write_number(wls_writer *writer, const char *key, bool known, uint64_t number)
 {
-    if (!dependency->cycles)
-        return json_null();
-    const wls_row *producer = &result->rows[dependency->producer];
-    /* clang-format off */
-    return json_pack("{so so ss sI sb}",
-        "line", line_json(producer->line),
-        "address", address_json(producer->address),
-        "register", wls_dependency_register(writer->scratch, dependency),
-        "cycles", (json_int_t)dependency->cycles,
-        "false", dependency->is_false);
-    /* clang-format on */
+    wls_write(writer, wls_text_of(key));
+    if (known)
+        wls_writef(writer, "%" PRIu64, number);
+    else
+        wls_write(writer, wls_text_of("null"));
 }
 
-static json_t *row_json(wls_writer *writer, const wls_analysis *result, const wls_row *row)
+/* Opens an object. */
+static void write_place(wls_writer *writer, const wls_row *row)
 {
+    write_number(writer, "{\"line\": ", row->line != 0, row->line);
+    write_number(writer, ", \"address\": ", row->address != WLS_NO_ADDRESS, row->address);
+}
+
+static void start_item(wls_writer *writer, size_t index, const wls_row *row)
+{
+    wls_write(writer, wls_text_of(index ? ",\n   " : "\n   "));
+    write_place(writer, row);
+}
+
+static void write_dependency(wls_writer *writer, const wls_analysis *result,
+                             const wls_dependency *dependency)
+{
+    if (!dependency->cycles) {
+        wls_write(writer, wls_text_of("null"));
+        return;
+    }
+    wls_arena_mark before = wls_arena_save(writer->scratch);
+    write_place(writer, &result->rows[dependency->producer]);
+    wls_writef(writer, ", \"register\": \"%s\", \"cycles\": %u, \"partial_write\": %s}",
+               wls_dependency_register(writer->scratch, dependency), dependency->cycles,
+               dependency->is_false ? "true" : "false");
+    wls_arena_restore(writer->scratch, before);
+}
+
+static void write_blocker(wls_writer *writer, const wls_analysis *result, const wls_tally *tally)
+{
+    if (!tally->stall) {
+        wls_write(writer, wls_text_of(", \"stall_cause\": null, \"blocked_by\": null"));
+        return;
+    }
+    wls_writef(writer, ", \"stall_cause\": \"%s\", \"blocked_by\": ", wls_cause_name(tally->cause));
+    write_place(writer, &result->rows[tally->blocker]);
+    wls_write(writer, wls_text_of("}"));
+}
+
+static void write_row(wls_writer *writer, const wls_analysis *result, uint32_t index)
+{
+    const wls_row *row = &result->rows[index];
     const wls_tally *tally = &row->tally;
-    json_t *operands = json_array();
-    for (uint32_t i = 0; i < row->operand_dependency_count; i++)
-        wls_json_append(&operands, dependency_json(writer, result, &row->operand_dependencies[i]));
-    /* clang-format off */
-    return json_pack("{so so ss so so sI sI ss? so ss sI so so}",
-        "line", line_json(row->line),
-        "address", address_json(row->address),
-        "text", row->text,
-        "issue", wls_json_number(tally->executions != 0, tally->issue),
-        "start", wls_json_number(tally->executions != 0, tally->start),
-        "executions", (json_int_t)tally->executions,
-        "stall", (json_int_t)tally->stall,
-        "stall_cause", tally->stall ? wls_cause_name(tally->cause) : NULL,
-        "blocked_by", tally->stall ? place_json(&result->rows[tally->blocker]) : json_null(),
-        "resource", wls_unit_name(row->cost.unit),
-        "latency", (json_int_t)row->cost.latency,
-        "critical_dependency", dependency_json(writer, result, &row->dependency),
-        "dependencies", operands);
-    /* clang-format on */
+    start_item(writer, index, row);
+    wls_write(writer, wls_text_of(", \"text\": "));
+    wls_write_json(writer, json_string(row->text));
+    write_number(writer, ", \"issue\": ", tally->executions != 0, tally->issue);
+    write_number(writer, ", \"start\": ", tally->executions != 0, tally->start);
+    wls_writef(writer,
+               ", \"resource\": \"%s\", \"latency\": %u, \"executions\": %" PRIu64
+               ", \"stall\": %" PRIu64,
+               wls_unit_name(row->cost.unit), row->cost.latency, tally->executions, tally->stall);
+    write_blocker(writer, result, tally);
+    wls_write(writer, wls_text_of(", \"critical_dependency\": "));
+    write_dependency(writer, result, &row->dependency);
+    wls_write(writer, wls_text_of(", \"dependencies\": ["));
+    for (uint32_t i = 0; i < row->operand_dependency_count; i++) {
+        wls_write(writer, wls_text_of(i ? ", " : ""));
+        write_dependency(writer, result, &row->operand_dependencies[i]);
+    }
+    wls_write(writer, wls_text_of("]}"));
 }
 
-static json_t *wait_json(const wls_analysis *result, const wls_row *row)
+static void write_rows(wls_writer *writer, const wls_analysis *result)
 {
-    bool blocked = row->tally.stall && row->tally.cause == WLS_CAUSE_WAIT;
-    /* clang-format off */
-    return json_pack("{so so sI sI so}",
-        "line", line_json(row->line),
-        "address", address_json(row->address),
-        "executions", (json_int_t)row->tally.executions,
-        "cycles", (json_int_t)row->tally.stall,
-        "blocked_by", blocked ? place_json(&result->rows[row->tally.blocker]) : json_null());
-    /* clang-format on */
+    wls_writef(writer, ",\n  \"waits\": [");
+    size_t waits = 0;
+    for (const wls_row *row = result->rows; row < result->rows + result->row_count; row++) {
+        if (row->cost.kind != WLS_CLASS_WAIT || !row->tally.executions)
+            continue;
+        start_item(writer, waits++, row);
+        wls_writef(writer, ", \"executions\": %" PRIu64 ", \"cycles\": %" PRIu64,
+                   row->tally.executions, row->tally.stall);
+        write_blocker(writer, result, &row->tally);
+        wls_writef(writer, "}");
+    }
+    wls_writef(writer, "],\n  \"instructions\": [");
+    for (uint32_t i = 0; i < result->row_count && !writer->failed; i++)
+        write_row(writer, result, i);
+    wls_writef(writer, "]");
+}
+
+static void write_critical_path(wls_writer *writer, const wls_analysis *result,
+                                const wls_time_profile *profile)
+{
+    wls_writef(writer, ",\n  \"critical_path\": [");
+    for (uint32_t i = 0; i < profile->path_length; i++) {
+        const wls_critical *critical = &profile->path[i];
+        start_item(writer, i, &result->rows[critical->instruction]);
+        uint64_t rounded = (critical->clocks + profile->trips / 2) / profile->trips;
+        wls_writef(writer, ", \"cycles\": %" PRIu64 ", \"cause\": \"%s\", \"loop_carried\": %s}",
+                   rounded, wls_cause_name(critical->cause),
+                   critical->loop_carried ? "true" : "false");
+    }
+    wls_writef(writer, "]");
 }
 
 /* ---- Profiles ---------------------------------------------------------------------------- */
@@ -133,20 +183,7 @@ static void write_profile(wls_writer *writer, const wls_analysis *result,
         "causes", causes_json(profile),
         "units", units_json(profile)));
     /* clang-format on */
-    wls_writef(writer, ",\n  \"critical_path\": [");
-    for (uint32_t i = 0; i < profile->path_length; i++) {
-        const wls_critical *critical = &profile->path[i];
-        const wls_row *row = &result->rows[critical->instruction];
-        /* clang-format off */
-        wls_write_json_item(writer, i, json_pack("{so so so ss sb}",
-            "line", line_json(row->line),
-            "address", address_json(row->address),
-            "cycles", clocks_json(profile, critical->clocks),
-            "cause", wls_cause_name(critical->cause),
-            "loop_carried", critical->loop_carried));
-        /* clang-format on */
-    }
-    wls_writef(writer, "]");
+    write_critical_path(writer, result, profile);
 }
 
 static void write_loops(wls_writer *writer, const wls_analysis *result)
@@ -215,22 +252,6 @@ static json_t *heading_json(wls_writer *writer, const wls_analysis *result)
         "calls", (json_int_t)result->calls,
         "path", blocks);
     /* clang-format on */
-}
-
-static void write_rows(wls_writer *writer, const wls_analysis *result)
-{
-    wls_writef(writer, ",\n  \"waits\": [");
-    size_t waits = 0;
-    for (const wls_row *row = result->rows; row < result->rows + result->row_count; row++)
-        if (row->cost.kind == WLS_CLASS_WAIT && row->tally.executions)
-            wls_write_json_item(writer, waits++, wait_json(result, row));
-    wls_writef(writer, "],\n  \"instructions\": [");
-    for (uint32_t i = 0; i < result->row_count && !writer->failed; i++) {
-        wls_arena_mark before = wls_arena_save(writer->scratch);
-        wls_write_json_item(writer, i, row_json(writer, result, &result->rows[i]));
-        wls_arena_restore(writer->scratch, before);
-    }
-    wls_writef(writer, "]");
 }
 
 static void write_timeline(wls_writer *writer, const wls_analysis *result)

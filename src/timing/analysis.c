@@ -303,6 +303,7 @@ static wls_status plan(analyser *state)
     wls_build_program(state->function, &state->model, state->subject->check_options, state->scratch,
                       &state->program);
     state->planner.waves = state->result->waves;
+    state->planner.latency = state->model.memory_latency / state->model.figures[WLS_ISSUE_INTERVAL];
     return wls_plan_routes(&state->planner, state->error);
 }
 

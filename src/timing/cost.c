@@ -1,7 +1,6 @@
 #include "timing/cost.h"
 
 #include "hazards/matrix.h"
-#include "hazards/profile.h"
 
 /* ---- Which class an instruction is in ---------------------------------------------------- */
 
@@ -172,10 +171,10 @@ static uint32_t size_of(const wls_target *target, const wls_operation *operation
     };
     switch (kind) {
     case WLS_CLASS_NOP:
-        return wls_immediate_of(operation) & NOP_BITS;
+        return wls_immediate_field(operation) & NOP_BITS;
     case WLS_CLASS_SLEEP:
         /* It sleeps for between N - 1 and N steps, and traces show the shorter time. */
-        return WLS_MAX(wls_immediate_of(operation) & SLEEP_BITS, 1) - 1;
+        return WLS_MAX(wls_immediate_field(operation) & SLEEP_BITS, 1) - 1;
     case WLS_CLASS_MFMA:
         return wls_matrix_passes(target, operation);
     case WLS_CLASS_WMMA:

@@ -126,8 +126,7 @@ static wls_stream stream_of(const wls_operation *operation, const wls_cost *cost
 
 static void add_control(const wls_operation *operation, wls_timed *timed)
 {
-    const wls_operand *field = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
-    uint32_t immediate = field && field->kind == WLS_OPERAND_CONSTANT ? (uint32_t)field->value : 0;
+    uint32_t immediate = wls_immediate_field(operation);
     switch (operation->mnemonic) {
     case WLS_OP_S_DELAY_ALU:
         timed->delays[0] = decode_delay(immediate & 0xf, 0);

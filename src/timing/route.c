@@ -5,10 +5,13 @@
 #include "timing/route.h"
 
 enum {
-    MOST_SETTLING = 2048,
+    /* Instructions that a loop runs in order to settle. */
+    USUAL_SETTLING = 384,
+    MOST_SETTLING = 4096,
     LEAST_SETTLING = 64,
     SETTLING_BUDGET = 1 << 19, /* over all loops and waves */
-    PERIOD = 12, /* a window of trips that holds any short cycle a whole number of times */
+    HUGE_TRIP = 8192,
+    PERIOD = 12, /* a window of so many trips holds a whole number of any short cycle */
 };
 
 /* More executions than this could overflow a count of clocks. */
@@ -28,7 +31,7 @@ static sample sample_for(const wls_planner *planner, const wls_way *way)
         return (sample){trips, trips - trips % PERIOD};
     /* Waves drift against each other, so several need a longer window than one does. */
     uint64_t least = planner->waves > 1 ? 6 : 2;
-    if (way->stop_count > (uint64_t)4 * MOST_SETTLING)
+    if (way->stop_count > HUGE_TRIP)
         return (sample){1, 1};
     return (sample){WLS_MAX(trips, 2), WLS_MAX(trips - trips % 2, least)};
 }
@@ -172,7 +175,8 @@ wls_status wls_plan_routes(wls_planner *planner, wls_error *error)
             return wls_fail(error, WLS_ERR_LIMIT, "loops are nested over %d deep",
                             WLS_DEEPEST_NEST);
     uint32_t share = SETTLING_BUDGET / planner->waves / (loops->count + 1);
-    planner->settling = WLS_MIN(WLS_MAX(share, LEAST_SETTLING), MOST_SETTLING);
+    uint32_t wanted = WLS_MIN(WLS_MAX(2 * planner->latency, USUAL_SETTLING), MOST_SETTLING);
+    planner->settling = WLS_MAX(WLS_MIN(share, wanted), LEAST_SETTLING);
     planner->rounds = WLS_NEW_ARRAY(planner->scratch, wls_way, loops->count);
 
     choice *choices = WLS_NEW_ARRAY(planner->scratch, choice, cfg->block_count);

@@ -49,6 +49,7 @@ typedef struct wls_planner {
     const uint64_t *trips; /* for each loop: how often its header runs; at least 1 */
     bool shortest;
     uint32_t waves;
+    uint32_t latency; /* instructions that a wave can issue during one memory access */
     wls_arena *scratch;
 
     uint32_t settling; /* instructions that a loop runs before it is taken to be steady */

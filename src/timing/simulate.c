@@ -166,7 +166,7 @@ static source latest_source(const wave *self, const wls_access *input)
         int64_t ready = (int64_t)held->ready;
         if (held->unit == input->advance.unit && ready > 0)
             ready -= input->advance.clocks;
-        if (ready < (int64_t)self->slot.time)
+        if (ready <= (int64_t)self->slot.time)
             continue;
         source candidate = {(uint64_t)ready, held->record, (uint16_t)number, input->kind,
                             !self->next->waits_in_queue || held->unit > WLS_UNIT_VALU};
