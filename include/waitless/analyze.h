@@ -43,7 +43,7 @@ WAITLESS_API void waitless_analysis_free(waitless_analysis *analysis);
 
 /* Each is 0 by default. */
 typedef enum waitless_analysis_option {
-    WAITLESS_WAVES = 0, /* that share the SIMD; 0 for each kernel's occupancy */
+    WAITLESS_WAVES = 0, /* that share the SIMD; 0: the occupancy, or 1 for a fragment */
     /* How often code with no loop is repeated; or else the trips of each loop with no count of its
      * own. 0: once, and 10 trips. */
     WAITLESS_ITERATIONS = 1,

@@ -191,7 +191,8 @@ const command analyze_command = {
         "  waitless analyze --target gfx950 --waves 1 --iterations 100 block.s\n",
     .options =
         (const command_option[]){
-            {"waves", "N", "waves that share the SIMD; by default, the occupancy", apply_waves, 0},
+            {"waves", "N", "waves that share the SIMD; by default a kernel's occupancy",
+             apply_waves, 0},
             {"iterations", "N", "repeat code that has no loop; or the trips of every loop (10)",
              apply_iterations, 0},
             {"trips", "LABEL=N", "the trips of one loop", apply_trips, 0},

@@ -26,7 +26,8 @@ static void write_notes(wls_writer *writer, const wls_analysis *result, const wl
         wls_write_styled(writer, WLS_YELLOW, " ; %s <- %s, %u clock%s%s",
                          wls_dependency_register(writer->scratch, dependency),
                          wls_row_place(writer, &result->rows[dependency->producer]),
-                         dependency->cycles, wls_plural(dependency->cycles), dependency->is_false ? " (partial write)" : "");
+                         dependency->cycles, wls_plural(dependency->cycles),
+                         dependency->is_false ? " (partial write)" : "");
 }
 
 static void write_row(wls_writer *writer, const wls_analysis *result, const wls_row *row)

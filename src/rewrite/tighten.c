@@ -45,7 +45,7 @@ static wls_status time_version(const wls_editor *editor, version *code)
         return WLS_OK;
     const wls_cfg *cfg = &code->draft->cfg;
     code->elapsed = WLS_NEW_ARRAY(editor->keep, uint64_t, cfg->function->instruction_count);
-    return wls_predict_clocks(cfg, editor->keep, editor->scratch, &code->cycles, code->elapsed,
+    return wls_predict_clocks(cfg, 0, editor->keep, editor->scratch, &code->cycles, code->elapsed,
                               editor->error);
 }
 

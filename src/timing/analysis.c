@@ -264,17 +264,27 @@ static void keep_faults(const analyser *state)
     state->result->fault_count = findings->list.count;
 }
 
+/* A fragment is only part of a kernel, so its registers say nothing of the occupancy. */
+static bool is_fragment(const wls_function *function)
+{
+    for (uint32_t i = function->instruction_count; i-- > 0;)
+        if (wls_has(wls_operation_at(function, i), WLS_IS_END | WLS_IS_JUMP))
+            return false;
+    return !function->descriptor.present;
+}
+
 static void state_assumptions(analyser *state)
 {
     const wls_analysis_options *options = state->options;
     wls_occupancy occupancy = wls_occupancy_of(state->subject->function, &state->model);
+    uint32_t usual_waves = is_fragment(state->subject->function) ? 1 : occupancy.waves;
     state->result = WLS_NEW(state->keep, wls_analysis);
     *state->result = (wls_analysis){
         .name = keep_text(state, state->function->name),
         .region = keep_text(state, state->subject->region),
         .target = state->function->target,
         .occupancy = occupancy,
-        .waves = options->waves ? options->waves : occupancy.waves,
+        .waves = options->waves ? options->waves : usual_waves,
         .memory = options->machine.memory,
         .memory_latency = state->model.memory_latency,
         .model_file = keep_text(state, options->machine.overrides.file),
@@ -343,12 +353,13 @@ static wls_status predict(analyser *state, uint64_t *cycles, uint64_t *elapsed)
     return WLS_OK;
 }
 
-wls_status wls_predict_clocks(const wls_cfg *cfg, wls_arena *keep, wls_arena *scratch,
-                              uint64_t *cycles, uint64_t *elapsed, wls_error *error)
+wls_status wls_predict_clocks(const wls_cfg *cfg, uint32_t waves, wls_arena *keep,
+                              wls_arena *scratch, uint64_t *cycles, uint64_t *elapsed,
+                              wls_error *error)
 {
     wls_arena_mark kept = wls_arena_save(keep), before = wls_arena_save(scratch);
     wls_analysis_input subject = {cfg->function, cfg, .check_options = &(wls_check_options){0}};
-    wls_analysis_options defaults = {.waves = 0};
+    wls_analysis_options defaults = {.waves = waves};
     analyser state = {.subject = &subject,
                       .options = &defaults,
                       .keep = keep,

@@ -24,7 +24,7 @@ typedef struct wls_trip_count {
 /* All zeros is the default. */
 typedef struct wls_analysis_options {
     wls_model_options machine;
-    uint32_t waves; /* 0: the occupancy */
+    uint32_t waves; /* 0: the occupancy, or 1 for a fragment */
     /* How often code with no loop is repeated, or else the trips of a loop that has no count. */
     uint64_t iterations;
     WLS_LIST(wls_trip_count) trip_counts;

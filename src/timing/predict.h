@@ -4,10 +4,12 @@
 
 #include "ir/cfg.h"
 
-/* `cycles` is what `analyze` reports by default. `elapsed` is zeroed by the caller, and gets for
- * each instruction the clocks from the first wave's previous issue to this one's, summed over the
- * route. Both arenas are only working memory, and are left as they were. */
-wls_status wls_predict_clocks(const wls_cfg *cfg, wls_arena *keep, wls_arena *scratch,
-                              uint64_t *cycles, uint64_t *elapsed, wls_error *error);
+/* `cycles` is what `analyze` reports for that many waves, or by default if `waves` is 0. `elapsed`
+ * is zeroed by the caller, and gets for each instruction the clocks from the first wave's previous
+ * issue to this one's, summed over the route. Both arenas are only working memory, and are left as
+ * they were. */
+wls_status wls_predict_clocks(const wls_cfg *cfg, uint32_t waves, wls_arena *keep,
+                              wls_arena *scratch, uint64_t *cycles, uint64_t *elapsed,
+                              wls_error *error);
 
 #endif

@@ -249,8 +249,13 @@ static void walk_back(walk *state, uint32_t at, bool from_start, uint64_t earlie
         uint64_t time = queued ? record->start : record->issue;
         uint32_t before = queued ? record->start_after : record->issue_after;
         wls_cause cause = queued ? record->start_cause : record->issue_cause;
-        if (before == WLS_NONE || time < earliest || (time == earliest && earliest))
+        if (time < earliest || (time == earliest && (earliest || before == WLS_NONE)))
             return;
+        /* A barrier can be the very first instruction. */
+        if (before == WLS_NONE) {
+            add_link(state, at, at, cause, time - earliest);
+            return;
+        }
         /* A queue's port is taken at issue, which may be before that instruction's start. */
         from_start = wls_counts_from_start(cause) && records[before].start <= time;
         uint64_t since = from_start ? records[before].start : records[before].issue;

@@ -31,7 +31,8 @@ static sample sample_for(const wls_planner *planner, const wls_way *way)
         return (sample){trips, trips - trips % PERIOD};
     /* Waves drift against each other, so several need a longer window than one does. */
     uint64_t least = planner->waves > 1 ? 6 : 2;
-    if (way->stop_count > HUGE_TRIP)
+    /* Each level of a nest multiplies the route's length, and its inner loops have settled. */
+    if (way->stop_count > (way->has_trips ? planner->settling : HUGE_TRIP))
         return (sample){1, 1};
     return (sample){WLS_MAX(trips, 2), WLS_MAX(trips - trips % 2, least)};
 }
@@ -39,6 +40,7 @@ static sample sample_for(const wls_planner *planner, const wls_way *way)
 static wls_status append_trips(const wls_planner *planner, wls_way *whole, const wls_way *way,
                                uint64_t count, uint64_t weight, wls_error *error)
 {
+    whole->has_trips = true;
     whole->stop_count += count * way->stop_count;
     whole->executed += (double)(count * weight) * way->executed;
     if (whole->executed > MOST_EXECUTED)

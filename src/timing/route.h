@@ -40,6 +40,7 @@ typedef struct wls_way {
     WLS_LIST(wls_leg) legs;
     uint64_t stop_count;
     double executed; /* instructions, by weight */
+    bool has_trips;  /* of a loop inside it */
 } wls_way;
 
 /* Set the fields down to `scratch`, then call wls_plan_routes(). */

@@ -141,7 +141,7 @@ typedef struct source {
     uint64_t ready;
     uint32_t record;
     uint16_t number;
-    uint8_t kind; /* wls_input_kind */
+    uint8_t kind;     /* wls_input_kind */
     bool holds_issue; /* only results from the vector pipeline can be waited for in its queue */
 } source;
 

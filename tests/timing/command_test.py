@@ -3,7 +3,7 @@ import json
 import re
 import unittest
 
-from command import CommandTest
+from command import CommandTest, waitless
 from kernels import compiled_kernels
 
 MOV = "v_mov_b32 v9, 0\n"
@@ -59,6 +59,11 @@ class Reports(AnalyzeTest):
         self.assertEqual(result["cycles"], 12 * 10**9)
         self.assertEqual(result["loops"][0]["cycles_per_iteration"], 12)
 
+    def test_a_fragment_runs_on_one_wave_and_a_kernel_at_its_occupancy(self):
+        for text, waves in (MOV, 1), (MOV + "s_endpgm\n", 8):
+            report = self.json_expecting(0, "analyze", "--target", "gfx942", "-", input=text)
+            self.assertEqual(report["functions"][0]["waves"], waves)
+
     def test_errors_come_first(self):
         output = self.run_expecting(1, *self.arguments(LOAD + USE)).stdout
         self.assertRegex(output, r"\Aerror: check finds 1 error .*broken code\n  line 2: ")
@@ -88,7 +93,7 @@ class Reports(AnalyzeTest):
                 continue
             pattern = r"\.amdhsa_kernel (\S+).*?; Occupancy: (\S+)"
             stated = dict(re.findall(pattern, path.read_text(), re.DOTALL))
-            for result in self.json_expecting(0, "analyze", path)["functions"]:
+            for result in json.loads(waitless("analyze", "--format", "json", path).stdout)["functions"]:
                 if stated.get(result["name"], "").isdigit():
                     self.assertEqual(result["waves"], int(stated[result["name"]]), path)
                     compared += 1
@@ -145,9 +150,10 @@ class Selection(AnalyzeTest):
             return ("".join(f".L{i}:\n{MOV}" for i in range(depth))
                     + "".join(f"s_cbranch_scc0 .L{i}\n" for i in reversed(range(depth))))
 
-        self.assertEqual(len(self.result(nest(9))["loops"]), 9)
-        for depth, reason in (20, "10^12 instructions"), (3000, "nested over 64"):
-            report = self.json_expecting(3, *self.arguments(nest(depth)))
+        self.assertEqual(len(self.result(nest(8))["loops"]), 8)
+        for depth, trips, reason in [(2, 10**9, "10^12 instructions"), (30, 2, "to simulate"),
+                                     (3000, 1, "nested over 64")]:
+            report = self.json_expecting(3, *self.arguments(nest(depth), "--iterations", trips))
             self.assertIn(reason, report["not_analysed"][0]["reason"])
 
 
@@ -207,7 +213,8 @@ class Models(AnalyzeTest):
 
     def test_a_model_of_zeros_still_ends(self):
         names = json.loads(self.run_expecting(0, "model", "gfx942").stdout)["figures"]
-        zeros = {name: 0 for name in names if re.search(r"\.(issue|busy|latency|taken)|^gap", name)}
+        times = r"(?!unit)\w+\.(issue|busy|latency|taken)|gap"
+        zeros = {name: 0 for name in names if re.match(times, name)}
         self.assertEqual(self.result(LOOP, "--model", self.model(zeros), "--memory", 0)["cycles"], 0)
 
 

@@ -48,10 +48,11 @@ TEST(a_tuple_has_several_producers)
 
 TEST(a_value_that_is_ready_in_time_is_no_dependency)
 {
-    assert_int_equal(last_row("gfx1100", "v_mov_b32 v1, 0\ns_nop 3\nv_mov_b32 v2, v1")->dependency.cycles,
-                     0);
+    assert_int_equal(
+        last_row("gfx1100", "v_mov_b32 v1, 0\ns_nop 3\nv_mov_b32 v2, v1")->dependency.cycles, 0);
     assert_int_equal(last_row("gfx942", "v_mov_b32 v1, 0\nv_mov_b32 v2, v1")->dependency.cycles, 0);
-    assert_int_equal(last_row("gfx1100", "v_rcp_f32 v1, v0\nv_mov_b32 v1, 0")->dependency.cycles, 0);
+    assert_int_equal(last_row("gfx1100", "v_rcp_f32 v1, v0\nv_mov_b32 v1, 0")->dependency.cycles,
+                     0);
 }
 
 TEST(a_partial_write_depends_falsely_on_the_last_write)
@@ -94,10 +95,11 @@ TEST(the_critical_path_skips_what_runs_in_a_shadow)
     assert_int_equal(profile->bottleneck.unit, WLS_UNIT_VMEM);
     /* With no latency, four instructions take 16 clocks. */
     assert_int_equal(profile->bottleneck.without, 16);
-    assert_string_equal(profile->bottleneck.sentence,
-                        "The latency of vector memory accesses takes 93% of the critical path, most "
-                        "of all at line 1; with no such latency, the whole would take 16 clocks, "
-                        "85% fewer.");
+    assert_string_equal(
+        profile->bottleneck.sentence,
+        "The latency of vector memory accesses takes 93% of the critical path, most "
+        "of all at line 1; with no such latency, the whole would take 16 clocks, "
+        "85% fewer.");
 }
 
 TEST(a_loop_carried_chain_sets_the_pace)

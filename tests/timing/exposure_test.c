@@ -27,7 +27,8 @@ TEST(nops_and_busy_units_count)
 {
     /* The second MFMA waits for the first one's 32 clocks, and the move for its first slot. */
 #define MFMA "v_mfma_f32_32x32x8_f16 a[0:15], v[4:5], v[6:7], a[0:15]\n"
-    wls_exposure exposure = exposure_of("ds_read_b64 v[2:3], v0\ns_nop 7\n" MFMA MFMA "v_mov_b32 v8, v2");
+    wls_exposure exposure =
+        exposure_of("ds_read_b64 v[2:3], v0\ns_nop 7\n" MFMA MFMA "v_mov_b32 v8, v2");
     assert_int_equal(exposure.least_clocks, 4 + 32 + 32 + 4);
     assert_int_equal(exposure.usual_latency, 44);
 }
@@ -36,7 +37,8 @@ TEST(the_quickest_path_counts_even_if_it_has_more_instructions)
 {
     assert_int_equal(exposure_of(LOAD "s_cbranch_scc0 use\n" MOV MOV "use:\n" USE).least_clocks,
                      4 + 4 + 8);
-    assert_int_equal(exposure_of(LOAD "s_cbranch_scc0 use\ns_nop 7\nuse:\n" USE).least_clocks, 4 + 20);
+    assert_int_equal(exposure_of(LOAD "s_cbranch_scc0 use\ns_nop 7\nuse:\n" USE).least_clocks,
+                     4 + 20);
 }
 
 TEST(a_path_may_go_round_a_loop)

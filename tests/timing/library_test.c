@@ -39,9 +39,11 @@ static waitless_status analyze(const session *current, size_t function)
 {
     waitless_input *input;
     waitless_module *module;
-    assert_int_equal(waitless_open_memory(current->context, "k.s", kernel, strlen(kernel), &input), 0);
+    assert_int_equal(waitless_open_memory(current->context, "k.s", kernel, strlen(kernel), &input),
+                     0);
     assert_int_equal(waitless_open_module(current->context, input, 0, &module), 0);
-    waitless_status status = waitless_analyze(current->context, module, function, current->analysis);
+    waitless_status status =
+        waitless_analyze(current->context, module, function, current->analysis);
     waitless_module_free(module);
     waitless_input_free(input);
     return status;
@@ -87,7 +89,8 @@ static void bad_arguments_are_refused_and_nothing_analysed_is_not_clean(void **s
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(results_can_be_read_after_the_input_is_freed, start, finish),
+        cmocka_unit_test_setup_teardown(results_can_be_read_after_the_input_is_freed, start,
+                                        finish),
         cmocka_unit_test_setup_teardown(bad_arguments_are_refused_and_nothing_analysed_is_not_clean,
                                         start, finish),
     };

@@ -58,8 +58,8 @@ TEST(one_loop_can_be_picked)
 
 TEST(a_loop_with_its_test_at_the_top_leaves_from_there)
 {
-    const wls_analysis *result =
-        analysed("gfx942", on_waves(1), "top:\ns_cbranch_scc0 done\n" MOV "s_branch top\ndone:\ns_endpgm");
+    const wls_analysis *result = analysed(
+        "gfx942", on_waves(1), "top:\ns_cbranch_scc0 done\n" MOV "s_branch top\ndone:\ns_endpgm");
     assert_int_equal(result->rows[0].tally.executions, WLS_DEFAULT_TRIPS);
     assert_int_equal(result->issue_span, (WLS_DEFAULT_TRIPS - 1) * 28 + 20);
 }
@@ -84,7 +84,8 @@ static void assert_consistent(const wls_analysis *result)
     assert_int_equal(total_of(&result->profile.causes), result->profile.clocks);
     assert_true(result->issue_span <= result->profile.clocks);
     for (uint32_t i = 0; i < result->loop_count; i++)
-        assert_int_equal(total_of(&result->loops[i].profile.causes), result->loops[i].profile.clocks);
+        assert_int_equal(total_of(&result->loops[i].profile.causes),
+                         result->loops[i].profile.clocks);
 
     uint64_t executed = 0, on_path = 0;
     for (uint32_t i = 0; i < result->row_count; i++)
@@ -101,7 +102,8 @@ TEST(every_clock_of_a_random_program_is_charged_once)
 {
     wls_arena arena = {0};
     for (uint64_t seed = 0; seed < 20 * WLS_FAMILY_COUNT; seed++) {
-        program_shape shape = {random_program_chips[seed % WLS_FAMILY_COUNT], seed, .statements = 60};
+        program_shape shape = {random_program_chips[seed % WLS_FAMILY_COUNT], seed,
+                               .statements = 60};
         wls_analysis_options options = on_waves(1 + seed % 4);
         options.iterations = seed % 5 ? 3 : 40;
         options.shortest = seed % 7 == 0;
@@ -140,8 +142,8 @@ TEST(the_quick_prediction_is_the_default_analysis)
     loaded *program = load_assembly("gfx942", nest);
     uint64_t cycles, elapsed[6] = {0}, span = 0;
     wls_error error;
-    assert_int_equal(wls_predict_clocks(&program->cfg, &program->arena, &program->scratch, &cycles,
-                                        elapsed, &error),
+    assert_int_equal(wls_predict_clocks(&program->cfg, 0, &program->arena, &program->scratch,
+                                        &cycles, elapsed, &error),
                      WLS_OK);
     for (size_t i = 0; i < WLS_COUNT_OF(elapsed); i++)
         span += elapsed[i];
