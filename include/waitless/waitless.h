@@ -68,6 +68,7 @@ typedef enum waitless_option {
     WAITLESS_SHOW_STATE = 5, /* put what is in flight at each line into reports */
     WAITLESS_COLOUR = 6,     /* use terminal colours in text output */
     WAITLESS_TEXT_ORDER = 7, /* a waitless_text_order */
+    WAITLESS_THREADS = 8,    /* how many contexts work at once; they share one budget for caches */
 } waitless_option;
 
 /* Whether assembly lists instructions as they lie in memory, or as they ran (from a trace). */

@@ -43,7 +43,7 @@ waitless_status wls_call(waitless_context *context,
     if (status == WLS_ERR_NO_MEMORY) {
         /* The loader may have been halfway through a change. */
         wls_arena_free(&context->loader.arena);
-        context->loader = (wls_loader){0};
+        context->loader = (wls_loader){.thread_count = context->loader.thread_count};
     }
     if (status != WLS_OK) {
         wls_error raw = context->error;
@@ -104,6 +104,7 @@ static wls_status copy_options(waitless_context *copy, void *original)
     copy->check = context->check;
     copy->show_state = context->show_state;
     copy->colour = context->colour;
+    copy->loader.thread_count = context->loader.thread_count;
     for (uint32_t i = 0; i < context->kernel_patterns.count; i++)
         WLS_TRY(add_kernel_pattern(copy, (void *)context->kernel_patterns.items[i]));
     return WLS_OK;
@@ -138,6 +139,8 @@ static bool is_allowed(waitless_option option, int value)
 {
     if (option == WAITLESS_WAVE_SIZE)
         return value == 0 || value == 32 || value == 64;
+    if (option == WAITLESS_THREADS)
+        return value >= 0;
     bool has_three = option == WAITLESS_FLAT || option == WAITLESS_TEXT_ORDER;
     return value >= 0 && value <= (has_three ? 2 : 1);
 }
@@ -170,6 +173,9 @@ waitless_status waitless_set_option(waitless_context *context, waitless_option o
         return WAITLESS_OK;
     case WAITLESS_SHOW_STATE:
         context->show_state = value;
+        return WAITLESS_OK;
+    case WAITLESS_THREADS:
+        context->loader.thread_count = (unsigned)value;
         return WAITLESS_OK;
     case WAITLESS_COLOUR:
         context->colour = value;

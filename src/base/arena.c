@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer, unused arena memory is poisoned and allocations get a gap between them,
  * so that an overrun is caught as it would be with malloc. */
@@ -27,7 +28,8 @@ enum {
 enum {
     ALIGNMENT = 8,
     SMALLEST_CHUNK = 16 << 10,
-    LARGEST_CHUNK = 1 << 20, /* unless one allocation needs more */
+    SMALL_ARENA = 512 << 10, /* doubles up to this, then grows by huge pages */
+    HUGE_PAGE = 2 << 20,
     KEPT_BY_RESET = 16 << 20,
 };
 
@@ -79,18 +81,33 @@ static wls_arena_chunk *take_spare(wls_arena *arena, size_t size)
     return NULL;
 }
 
+/* Touching new memory costs a fault for each page, a quarter of the time of a short run. So a
+ * large chunk is made of huge pages where the system offers them. */
+static wls_arena_chunk *new_chunk(size_t size)
+{
+    size_t total = sizeof(wls_arena_chunk) + size;
+    bool is_large = total >= HUGE_PAGE;
+    total = is_large ? (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : total;
+    wls_arena_chunk *chunk = is_large ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+    if (!chunk)
+        return NULL;
+    if (is_large)
+        (void)madvise(chunk, total, MADV_HUGEPAGE);
+    chunk->size = total - sizeof *chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
+    return chunk;
+}
+
 static bool add_chunk(wls_arena *arena, size_t needed)
 {
     wls_arena_chunk *chunk = take_spare(arena, needed);
     if (!chunk) {
-        size_t size = WLS_MAX(WLS_MIN(arena->reserved, LARGEST_CHUNK), SMALLEST_CHUNK);
-        size = WLS_MAX(size, needed);
-        chunk = malloc(sizeof *chunk + size);
+        size_t size = arena->reserved < SMALL_ARENA ? WLS_MAX(arena->reserved, SMALLEST_CHUNK)
+                                                    : HUGE_PAGE - sizeof *chunk;
+        chunk = new_chunk(WLS_MAX(size, needed));
         if (!chunk)
             return false;
-        chunk->size = size;
-        arena->reserved += size;
-        ASAN_POISON_MEMORY_REGION(chunk->data, size);
+        arena->reserved += chunk->size;
     }
     chunk->next = arena->chunks;
     arena->chunks = chunk;

@@ -214,6 +214,7 @@ waitless_report *sweep(invocation *call, sweep_action *action)
     root.share = root.children ? 1 / (double)root.children : 0;
     shared.waiting[ROOT] = &root;
     shared.is_done = root.children == 0;
+    (void)waitless_set_option(call->context, WAITLESS_THREADS, (int)call->jobs);
     shared.workers[0] = new_worker(&shared, call->context);
     work(&shared.workers[0]);
     waitless_report *report = gather_reports(&shared);
