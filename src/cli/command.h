@@ -52,7 +52,8 @@ typedef struct command {
     unsigned formats; /* bit N: --format takes waitless_format N; 0 for no --format */
     size_t least_paths, most_paths;
     size_t settings_size;
-    int (*run)(invocation *call); /* returns the exit status */
+    void (*free_settings)(void *settings); /* what they point to; may be NULL */
+    int (*run)(invocation *call);          /* returns the exit status */
 } command;
 
 /* Prints "waitless: ..." on standard error, with control characters made harmless. */

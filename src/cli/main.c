@@ -11,17 +11,13 @@ extern const command check_command;
 extern const command fix_command;
 extern const command analyze_command;
 extern const command model_command;
+extern const command trace_command;
 extern const command list_command;
 extern const command explain_command;
 
 static const command *const commands[] = {
-    &check_command,
-    &fix_command,
-    &analyze_command,
-    &model_command,
-    &list_command,
-    &explain_command,
-    NULL,
+    &check_command, &fix_command,  &analyze_command, &model_command,
+    &trace_command, &list_command, &explain_command, NULL,
 };
 
 static int run(const command *subcommand, int count, char **arguments)
@@ -33,6 +29,8 @@ static int run(const command *subcommand, int count, char **arguments)
     int status;
     if (parse_arguments(subcommand, count, arguments, &call, &status))
         status = subcommand->run(&call);
+    if (subcommand->free_settings)
+        subcommand->free_settings(call.settings);
     free(call.settings);
     waitless_context_free(call.context);
     return status;

@@ -41,6 +41,15 @@ void wls_writef(wls_writer *writer, const char *format, ...)
     va_end(values);
 }
 
+void wls_write_number(wls_writer *writer, uint64_t number)
+{
+    char digits[20], *end = digits + sizeof digits, *first = end;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    wls_write(writer, wls_text_between(first, end));
+}
+
 void wls_write_styled(wls_writer *writer, wls_style style, const char *format, ...)
 {
     static const char *const codes[] = {

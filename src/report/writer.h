@@ -33,6 +33,8 @@ typedef enum wls_style {
 
 void wls_write(wls_writer *writer, wls_text text);
 void wls_writef(wls_writer *writer, const char *format, ...) WLS_PRINTF(2, 3);
+/* In decimal, several times faster than wls_writef(). */
+void wls_write_number(wls_writer *writer, uint64_t number);
 /* In that style, if colour is on. */
 void wls_write_styled(wls_writer *writer, wls_style style, const char *format, ...)
     WLS_PRINTF(3, 4);
