@@ -101,6 +101,17 @@ bool wls_join_addresses(wls_addresses *addresses, uint32_t *into, const uint32_t
     return changed;
 }
 
+bool wls_hold_same_code(wls_addresses *addresses, const uint32_t *a, const uint32_t *b)
+{
+    addresses->work += WLS_ADDRESS_REGISTERS / 8;
+    for (unsigned number = 0; number < WLS_ADDRESS_REGISTERS; number++)
+        if (a[number] != b[number] &&
+            (wls_atoms_are(wls_atoms_in(addresses, a, number), WLS_ATOM_CODE) ||
+             wls_atoms_are(wls_atoms_in(addresses, b, number), WLS_ATOM_CODE)))
+            return false;
+    return true;
+}
+
 /* Layout */
 
 static bool has_addresses(const wls_function *function)

@@ -65,6 +65,8 @@ uint32_t *wls_start_addresses(wls_addresses *addresses, const wls_function *func
 void wls_apply_to_addresses(wls_addresses *addresses, uint32_t *state, uint32_t instruction);
 /* Adds `from` to `into`, and says whether that changed it. */
 bool wls_join_addresses(wls_addresses *addresses, uint32_t *into, const uint32_t *from);
+/* Whether each register holds the same code addresses in both, if any. */
+bool wls_hold_same_code(wls_addresses *addresses, const uint32_t *a, const uint32_t *b);
 /* Puts the address of `instruction` in a pair of registers. */
 void wls_set_code_address(wls_addresses *addresses, uint32_t *state, wls_registers pair,
                           uint32_t instruction);

@@ -368,9 +368,10 @@ static wls_term *compute_place(namer *names, const wls_scalar *scalar, uint32_t 
     case WLS_SCALAR_SELECT:
         return choose(names, names->state[WLS_SCC], a, place_in(names, scalar->b.registers));
     case WLS_SCALAR_ADD:
-        return binary(names, WLS_TERM_ADD, a, read_half(names, &scalar->b, 0));
     case WLS_SCALAR_SUBTRACT:
-        return subtract(names, a, read_half(names, &scalar->b, 0));
+        if (names->cfg->function->instructions[0].address == WLS_NO_ADDRESS)
+            return names->terms->anything;
+        return compute_narrow(names, scalar, a, read_half(names, &scalar->b, 0));
     default:
         return names->terms->anything;
     }

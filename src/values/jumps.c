@@ -19,11 +19,19 @@ enum {
     WORK_PER_INSTRUCTION = 1 << 10,
 };
 
+/* What comes to an instruction other than by falling through. */
+typedef struct arrival {
+    struct arrival *next;
+    uint32_t *state;
+    bool is_waiting; /* it has changed since it was last walked from */
+} arrival;
+
 typedef struct walker {
     wls_function *function;
     wls_addresses addresses;
-    uint32_t **states; /* for each instruction: what arrives other than by falling through */
-    uint64_t *waiting; /* the places whose state has changed */
+    bool keeps_apart;   /* arrivals that hold different code addresses */
+    arrival **arrivals; /* of each instruction */
+    uint64_t *waiting;  /* the instructions with an arrival that is */
     uint64_t *reached;
     uint64_t *is_target; /* of a branch: there a walk stops, so that paths merge */
     WLS_LIST(wls_jump) jumps;
@@ -45,11 +53,17 @@ static void arrive(walker *walk, uint32_t instruction, const uint32_t *state)
     if (instruction >= walk->function->instruction_count)
         return;
     wls_addresses *addresses = &walk->addresses;
-    uint32_t **known = &walk->states[instruction];
-    if (!*known)
-        *known = WLS_COPY(addresses->arena, uint32_t, state, wls_address_slots(addresses));
-    else if (!wls_join_addresses(addresses, *known, state))
+    arrival **link = &walk->arrivals[instruction];
+    while (*link && walk->keeps_apart && !wls_hold_same_code(addresses, (*link)->state, state))
+        link = &(*link)->next;
+    if (!*link) {
+        *link = WLS_NEW(addresses->arena, arrival);
+        (*link)->state = WLS_COPY(addresses->arena, uint32_t, state, wls_address_slots(addresses));
+        addresses->work += wls_address_slots(addresses);
+    } else if (!wls_join_addresses(addresses, (*link)->state, state)) {
         return;
+    }
+    (*link)->is_waiting = true;
     wls_set_bit(walk->waiting, instruction);
 }
 
@@ -220,7 +234,7 @@ static wls_status walk_from(walker *walk, uint32_t *state, uint32_t start)
     const wls_function *function = walk->function;
     bool after_get_pc = false;
     for (uint32_t at = start; at < function->instruction_count; at++) {
-        if (at != start && (walk->states[at] || wls_has_bit(walk->is_target, at))) {
+        if (at != start && (walk->arrivals[at] || wls_has_bit(walk->is_target, at))) {
             arrive(walk, at, state);
             break;
         }
@@ -287,7 +301,7 @@ static wls_status walk_function(walker *walk, wls_arena *scratch)
 {
     const wls_function *function = walk->function;
     uint32_t count = function->instruction_count;
-    walk->states = WLS_NEW_ARRAY(scratch, uint32_t *, count);
+    walk->arrivals = WLS_NEW_ARRAY(scratch, arrival *, count);
     walk->waiting = wls_new_bits(scratch, count);
     walk->reached = wls_new_bits(scratch, count);
     walk->is_target = wls_new_bits(scratch, count);
@@ -306,8 +320,13 @@ static wls_status walk_function(walker *walk, wls_arena *scratch)
             return wls_fail(walk->error, WLS_ERR_LIMIT,
                             "its jumps have too many targets to follow");
         wls_clear_bit(walk->waiting, at);
-        memcpy(state, walk->states[at], wls_address_slots(&walk->addresses) * sizeof *state);
-        WLS_TRY(walk_from(walk, state, at));
+        for (arrival *next = walk->arrivals[at]; next; next = next->next) {
+            if (!next->is_waiting)
+                continue;
+            next->is_waiting = false;
+            memcpy(state, next->state, wls_address_slots(&walk->addresses) * sizeof *state);
+            WLS_TRY(walk_from(walk, state, at));
+        }
         at = wls_next_bit(walk->waiting, count, at);
         if (at == WLS_NONE)
             at = wls_next_bit(walk->waiting, count, 0);
@@ -321,11 +340,14 @@ static int compare_jumps(const void *left, const void *right)
     return a->from != b->from ? WLS_ORDER(a->from, b->from) : WLS_ORDER(a->to, b->to);
 }
 
-static wls_status follow_all(wls_function *function, wls_arena *keep, wls_arena *scratch,
-                             wls_error *error)
+static wls_status follow_all(wls_function *function, bool keeps_apart, wls_arena *keep,
+                             wls_arena *scratch, wls_error *error)
 {
-    walker walk = {
-        .function = function, .unknown_call = WLS_NONE, .unknown_jump = WLS_NONE, .error = error};
+    walker walk = {.function = function,
+                   .keeps_apart = keeps_apart,
+                   .unknown_call = WLS_NONE,
+                   .unknown_jump = WLS_NONE,
+                   .error = error};
     WLS_TRY(walk_function(&walk, scratch));
     if (walk.jumps.count) {
         qsort(walk.jumps.items, walk.jumps.count, sizeof(wls_jump), compare_jumps);
@@ -337,6 +359,17 @@ static wls_status follow_all(wls_function *function, wls_arena *keep, wls_arena 
         function->callable |= flow == WLS_FLOW_RETURN || flow == WLS_FLOW_TAIL_CALL;
     }
     return WLS_OK;
+}
+
+/* Some callers leave an address in one register and an offset to go with it in another, and then
+ * the sets have pairs that never occur. This slower walk keeps each address with its own offset. */
+static bool follow_apart(wls_function *function, wls_arena *keep, wls_arena *scratch)
+{
+    for (uint32_t i = 0; i < function->instruction_count; i++)
+        if (wls_has(wls_operation_at(function, i), WLS_IS_CALL | WLS_IS_JUMP))
+            function->instructions[i].flow = WLS_FLOW_OPEN;
+    wls_error ignored;
+    return follow_all(function, true, keep, scratch, &ignored) == WLS_OK;
 }
 
 typedef enum jump_style {
@@ -392,7 +425,9 @@ wls_status wls_resolve_jumps(wls_function *function, wls_arena *keep, wls_arena 
     jump_style style = find_style(function);
     if (style == OTHER_JUMPS) {
         wls_arena_mark mark = wls_arena_save(scratch);
-        wls_status status = follow_all(function, keep, scratch, error);
+        wls_status status = follow_all(function, false, keep, scratch, error);
+        if (status != WLS_OK && follow_apart(function, keep, scratch))
+            status = WLS_OK;
         wls_arena_restore(scratch, mark);
         WLS_TRY(status);
     }

@@ -68,7 +68,7 @@ static const char *scc_condition(wls_arena *arena, const wls_cfg *cfg, uint32_t 
             const char *a = source_name(arena, writer, &scalar.a);
             const char *b = source_name(arena, writer, &scalar.b);
             if (scalar.kind == WLS_SCALAR_TEST_BIT)
-                return wls_format(arena, "bit %s of %s is %d", b, a, scalar.amount == is_set);
+                return wls_format(arena, "bit %s of %s == %d", b, a, scalar.amount == is_set);
             return wls_format(arena, "%s %s %s", a, comparison_sign(&scalar, is_set), b);
         }
         if (scalar.scc == WLS_SCC_NONZERO && scalar.result.count)
@@ -98,7 +98,7 @@ static const char *edge_condition(wls_arena *arena, const wls_cfg *cfg, const wl
     default:
         if (edge->kind != WLS_EDGE_JUMP)
             return NULL;
-        return wls_format(arena, "the target is %s",
+        return wls_format(arena, "its target to be %s",
                           wls_place_name(arena, cfg->function, cfg->blocks[edge->to].first));
     }
 }

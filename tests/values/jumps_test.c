@@ -124,6 +124,22 @@ TEST(byte_offset)
                                                    "s_endpgm\n");
 }
 
+TEST(each_caller_has_its_own_offset)
+{
+    assert_jumps("gfx942", "11>4 11>8",
+                 "s_getpc_b64 s[4:5]\n"
+                 "s_mov_b32 s6, 8\n"
+                 "s_branch .Lroutine\n"
+                 "s_getpc_b64 s[4:5]\n"
+                 "s_mov_b32 s6, 16\n"
+                 "v_mov_b32 v0, 0x12345\n"
+                 "s_branch .Lroutine\n"
+                 "s_endpgm\n"
+                 ".Lroutine: s_add_u32 s4, s4, s6\n"
+                 "s_addc_u32 s5, s5, 0\n"
+                 "s_setpc_b64 s[4:5]\n");
+}
+
 TEST(subroutine_returns_to_its_callers)
 {
     assert_jumps("gfx942", "1>4 2>4 5>2 5>3",
@@ -241,6 +257,7 @@ int main(void)
         cmocka_unit_test(llvm_long_branch),
         cmocka_unit_test(tensile_long_branch_follows_only_the_arm_that_runs),
         cmocka_unit_test(byte_offset),
+        cmocka_unit_test(each_caller_has_its_own_offset),
         cmocka_unit_test(subroutine_returns_to_its_callers),
         cmocka_unit_test(call_through_one_of_several_labels),
         cmocka_unit_test(calls_to_other_functions),

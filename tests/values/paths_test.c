@@ -225,7 +225,7 @@ TEST(the_witness_gives_branches_and_conditions)
         assert_true(finding->steps[0].branch == 2 && finding->steps[0].taken);
         assert_string_equal(finding->steps[0].condition, "s8 == 1");
         assert_true(finding->steps[1].branch == 5 && !finding->steps[1].taken);
-        assert_string_equal(finding->steps[1].condition, "bit 4 of s9 is 0");
+        assert_string_equal(finding->steps[1].condition, "bit 4 of s9 == 0");
         assert_false(finding->paths_merged);
     }
     unload(program);
