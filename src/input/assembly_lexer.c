@@ -3,6 +3,7 @@
 #include "input/input_limits.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -106,17 +107,36 @@ static bool skip_block_comment(wls_lexer *lexer)
     return true;
 }
 
+/* The first line feed, colon, quote or possible start of a comment; else `end`. Most of a file
+ * passes through here and nowhere else in the lexer, so this looks at 16 bytes at a time. */
+static const char *find_punctuation(const char *at, const char *end)
+{
+    typedef char block __attribute__((vector_size(16)));
+    for (; end - at >= (ptrdiff_t)sizeof(block); at += sizeof(block)) {
+        block bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        block hits =
+            (bytes == '\n') | (bytes == ':') | (bytes == ';') | (bytes == '/') | (bytes == '"');
+        uint64_t halves[2];
+        memcpy(halves, &hits, sizeof halves);
+        if (halves[0])
+            return at + __builtin_ctzll(le64toh(halves[0])) / 8;
+        if (halves[1])
+            return at + 8 + __builtin_ctzll(le64toh(halves[1])) / 8;
+    }
+    while (at < end && !strchr("\n:;/\"", *at))
+        at++;
+    return at;
+}
+
 /* Takes text up to a comment or the end of the line. */
 static wls_text take_code(wls_lexer *lexer)
 {
-    static const bool may_stop[256] = {['\n'] = true, [';'] = true, ['/'] = true, ['"'] = true};
     const char *start = lexer->rest.data, *end = start + lexer->rest.size, *at = start;
-    for (;;) {
-        while (at < end && !may_stop[(uint8_t)*at])
-            at++;
-        if (at < end && *at == '"')
+    while ((at = find_punctuation(at, end)) < end) {
+        if (*at == '"')
             at += string_size(wls_text_between(at, end));
-        else if (at < end && *at == '/' && (at + 1 == end || (at[1] != '/' && at[1] != '*')))
+        else if (*at == ':' || (*at == '/' && (at + 1 == end || (at[1] != '/' && at[1] != '*'))))
             at++;
         else
             break;
@@ -147,6 +167,12 @@ static wls_piece take_label_or_statement(wls_lexer *lexer)
 {
     uint32_t line = lexer->line;
     wls_text rest = lexer->rest;
+    const char *end = rest.data + rest.size, *stop = find_punctuation(rest.data, end);
+    if (stop < end && (*stop == '\n' || *stop == ';')) {
+        lexer->rest = wls_text_between(stop, end);
+        return (wls_piece){WLS_PIECE_STATEMENT, wls_text_trim(wls_text_between(rest.data, stop)),
+                           line};
+    }
     wls_text name = wls_take_symbol(&rest);
     if (name.size && rest.size && rest.data[0] == ':') {
         lexer->rest = wls_text_after(rest, 1);
@@ -194,6 +220,8 @@ bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block)
 
 bool wls_directive_matches(wls_text name, const char *pattern)
 {
+    if (name.size < 2 || (name.data[1] | 0x20) != pattern[1]) /* settles most of a table's rows */
+        return false;
     size_t size = strlen(pattern);
     if (pattern[size - 1] == '*')
         return name.size >= size - 1 && strncasecmp(name.data, pattern, size - 1) == 0;

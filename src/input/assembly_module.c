@@ -40,15 +40,26 @@ typedef struct unparsed {
     const char *message;
 } unparsed;
 
+typedef struct recent_statement {
+    const wls_operation *operation;
+    unsigned wave_size; /* that it was parsed for; 0 in an empty slot */
+} recent_statement;
+
+enum {
+    MOST_RECENT_STATEMENTS = 8192
+};
+
 typedef struct reader {
     const wls_assembly *assembly;
     assembly_module *result;
     wls_arena *arena;
     wls_error *error;
-    uint32_t *current_label; /* of each symbol: the definition last passed, else the first */
-    bool *is_named;          /* for each label: an operand names it */
-    bool *is_called;         /* and that operand is not a branch's */
-    int32_t *crossings;      /* for each instruction: change in the number of branches over it */
+    uint32_t *current_label;  /* of each symbol: the definition last passed, else the first */
+    bool *is_named;           /* for each label: an operand names it */
+    bool *is_called;          /* and that operand is not a branch's */
+    int32_t *crossings;       /* for each instruction: change in the number of branches over it */
+    recent_statement *recent; /* by the hash of their text */
+    uint32_t recent_mask;
 } reader;
 
 static const wls_symbol *symbol_of(const wls_assembly *assembly, uint32_t label)
@@ -154,6 +165,23 @@ static wls_status follow_symbols(const reader *read, uint32_t index)
     return WLS_OK;
 }
 
+/* Two lines in three repeat an earlier one, and a copy is ten times as quick as parsing. */
+static wls_status parse_text(const reader *read, const wls_target *target, wls_text text,
+                             const wls_operation **operation)
+{
+    recent_statement *recent = &read->recent[wls_hash(text.data, text.size) & read->recent_mask];
+    if (recent->wave_size == target->wave_size &&
+        wls_text_equal(wls_operation_text(recent->operation), text)) {
+        wls_operation *copy = wls_copy_operation(read->arena, recent->operation);
+        copy->text = text.data; /* reports find an instruction's line by this */
+        *operation = copy;
+        return WLS_OK;
+    }
+    WLS_TRY(wls_parse_operation(read->arena, target, text, operation, read->error));
+    *recent = (recent_statement){*operation, target->wave_size};
+    return WLS_OK;
+}
+
 /* A statement that does not parse is left with no operation. */
 static wls_status parse_statement(const reader *read, const wls_target *target, uint32_t index)
 {
@@ -164,8 +192,7 @@ static wls_status parse_statement(const reader *read, const wls_target *target, 
                                      .target = WLS_NONE,
                                      .origin = statement->origin};
     const wls_operation *operation;
-    WLS_TRY(wls_parse_operation(read->arena, target, (wls_text){statement->text, statement->size},
-                                &operation, read->error));
+    WLS_TRY(parse_text(read, target, (wls_text){statement->text, statement->size}, &operation));
     instruction->operation = operation;
     instruction->size = operation->size;
     return read->result->executed_order ? WLS_OK : follow_symbols(read, index);
@@ -470,6 +497,9 @@ wls_status wls_open_assembly(const wls_assembly *assembly, const wls_input_optio
         .is_called = WLS_NEW_ARRAY(arena, bool, assembly->labels.count),
         .crossings = WLS_NEW_ARRAY(arena, int32_t, (size_t)count + 2),
     };
+    while (read.recent_mask < WLS_MIN(count / 2, MOST_RECENT_STATEMENTS - 1))
+        read.recent_mask = read.recent_mask * 2 + 1;
+    read.recent = WLS_NEW_ARRAY(arena, recent_statement, read.recent_mask + 1);
     memset(read.current_label, 0xff, assembly->symbols.count * sizeof *read.current_label);
     if (count) {
         WLS_TRY(choose_target(&read, options));

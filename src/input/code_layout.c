@@ -267,6 +267,8 @@ static void mark_relocated_calls(const layout *state)
             mark_called(state, symbol->section, symbol->offset);
             continue;
         }
+        if (relocation->type == WLS_R_REL16)
+            mark_called(state, symbol->section, (uint64_t)relocation->addend);
         /* The addend also holds the few words from s_getpc to the literal. */
         for (uint64_t back = 4; back <= 20 && relocation->type == WLS_R_REL32_LO; back += 4)
             mark_called(state, symbol->section, (uint64_t)relocation->addend - back);

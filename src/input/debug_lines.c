@@ -3,14 +3,17 @@
 #include <elfutils/libdw.h>
 #include <pthread.h>
 
+typedef struct line_table {
+    Dwarf_Lines *rows; /* by address */
+    size_t count;
+} line_table;
+
 struct wls_debug_lines {
     const wls_elf *object;
     pthread_mutex_t lock; /* over the rest: libdw fills its caches as it is asked */
     bool opened;
     wls_arena arena;
-    Dwarf *dwarf; /* NULL if it is damaged */
-    Dwarf_Die unit;
-    bool has_unit; /* the one that answered last, which usually answers next */
+    WLS_LIST(line_table) tables;
 };
 
 static void release_lines(void *resource)
@@ -94,21 +97,31 @@ static wls_status open_dwarf(wls_debug_lines *lines, wls_error *error)
     wls_arena_defer(&lines->arena, release_dwarf, dwarf);
     for (uint32_t i = 0; i < elf.relocation_count; i++)
         relocate(&elf, &elf.relocations[i]);
-    lines->dwarf = dwarf;
+    /* Not by way of compilation units: assembly with only `.loc` lines has none. */
+    Dwarf_CU *unit = NULL;
+    line_table table;
+    for (Dwarf_Off at = 0;
+         dwarf_next_lines(dwarf, at, &at, &unit, NULL, NULL, &table.rows, &table.count) == 0;)
+        WLS_PUSH(&lines->arena, &lines->tables, table);
     return WLS_OK;
 }
 
-/* clang writes no .debug_aranges, which dwarf_addrdie() would need. */
-static bool find_unit(wls_debug_lines *lines, uint64_t address)
+/* The last row at or before the address, unless that one ends a sequence. */
+static Dwarf_Line *find_row(const line_table *table, uint64_t address)
 {
-    if (lines->has_unit && dwarf_haspc(&lines->unit, address) > 0)
-        return true;
-    lines->has_unit = false;
-    Dwarf_CU *unit = NULL;
-    while (!lines->has_unit &&
-           dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &lines->unit, NULL) == 0)
-        lines->has_unit = dwarf_haspc(&lines->unit, address) > 0;
-    return lines->has_unit;
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        Dwarf_Addr start = 0;
+        dwarf_lineaddr(dwarf_onesrcline(table->rows, middle), &start);
+        if (start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Dwarf_Line *row = low ? dwarf_onesrcline(table->rows, low - 1) : NULL;
+    bool ends;
+    return row && dwarf_lineendsequence(row, &ends) == 0 && !ends ? row : NULL;
 }
 
 typedef struct question {
@@ -127,9 +140,9 @@ static wls_status answer(void *argument)
         lines->opened = true;
         WLS_TRY(open_dwarf(lines, &asked->error));
     }
-    if (!lines->dwarf || !find_unit(lines, asked->address))
-        return WLS_ERR_NO_CODE;
-    Dwarf_Line *row = dwarf_getsrc_die(&lines->unit, asked->address);
+    Dwarf_Line *row = NULL;
+    for (uint32_t i = 0; !row && i < lines->tables.count; i++)
+        row = find_row(&lines->tables.items[i], asked->address);
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     int line = 0;
     if (!file || dwarf_lineno(row, &line) != 0 || line <= 0)

@@ -22,7 +22,8 @@
 #define WLS_MAX_INCLUDED_FILES 200
 #define WLS_MAX_INCLUDE_DEPTH 64
 #define WLS_MAX_REPEATS 2000000
-#define WLS_ASSEMBLER_SECONDS 10 /* unless WAITLESS_ASSEMBLER_SECONDS says otherwise */
+#define WLS_MAX_FILL (64 * WLS_MIB) /* the count of one .fill, .zero, .space or .skip */
+#define WLS_ASSEMBLER_SECONDS 10    /* unless WAITLESS_ASSEMBLER_SECONDS says otherwise */
 #define WLS_ASSEMBLER_MEMORY (2048 * WLS_MIB)
 #define WLS_ASSEMBLER_OUTPUT (256 * WLS_MIB)
 

@@ -212,13 +212,29 @@ static wls_status open_list_repeat(preparer *state, wls_text statement, wls_text
 }
 
 /* llvm-mc would make all the copies before looking at any, so it is told to check first. */
+static void guard_count(preparer *state, wls_text count, uint64_t limit)
+{
+    emitf(state,
+          ".if (%.*s)>%" PRIu64 "\n.error \"" WLS_LIMIT_MESSAGE "this repeats more than %" PRIu64
+          " times\"\n.end\n.endif",
+          WLS_SHOW(count), limit / copies_so_far(state), limit);
+}
+
+static wls_status read_fill(preparer *state, wls_text statement, wls_text operands)
+{
+    /* Only a number: a distance between labels may not be known yet. */
+    wls_text rest = operands;
+    int64_t count;
+    if (wls_take_expression(&rest, NULL, &count) == WLS_EXPRESSION_KNOWN)
+        guard_count(state, wls_text_between(operands.data, rest.data), WLS_MAX_FILL);
+    mark(state, WLS_MARK_DIRECTIVE);
+    return emit(state, statement);
+}
+
 static wls_status open_repeat(preparer *state, wls_text statement, wls_text count)
 {
     uint64_t copies = copies_so_far(state);
-    emitf(state,
-          ".if (%.*s)>%" PRIu64 "\n.error \"" WLS_LIMIT_MESSAGE
-          "this repeats more than %d times\"\n.end\n.endif",
-          WLS_SHOW(count), WLS_MAX_REPEATS / copies, WLS_MAX_REPEATS);
+    guard_count(state, count, WLS_MAX_REPEATS);
     int64_t value;
     if (wls_evaluate(count, NULL, &value) == WLS_EXPRESSION_KNOWN && value > 0)
         copies = WLS_MIN(copies * (uint64_t)WLS_MIN(value, WLS_MAX_REPEATS), WLS_MAX_REPEATS);
@@ -358,6 +374,10 @@ static const struct {
     {".quad", read_words},
     {".4byte", read_words},
     {".8byte", read_words},
+    {".fill", read_fill},
+    {".zero", read_fill},
+    {".space", read_fill},
+    {".skip", read_fill},
     {".macro", open_macro},
     {".endm", close_macro},
     {".endmacro", close_macro},
