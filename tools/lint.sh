@@ -22,4 +22,5 @@ each '*.cpp' -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -std=c++17 \
 each '*.py' flake8
 each '*.sh' shellcheck .ci/run
 find bench tools -name '*.py' -print0 | xargs -0 mypy --strict --cache-dir "$build/mypy" || status=1
+python3 tools/check_layers.py || status=1
 exit $status

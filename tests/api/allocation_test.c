@@ -1,5 +1,5 @@
-/* Fails each of our allocations in a whole session in turn, and a sample of Jansson's. The linker sends the
- * library's malloc and calloc here; under AddressSanitizer a leak fails the test too. */
+/* Fails each of our allocations in a whole session in turn, and a sample of Jansson's. The linker
+ * sends the library's malloc and calloc here; under AddressSanitizer a leak fails the test too. */
 #include "api/session.h"
 #include "support/unit.h"
 

@@ -1,6 +1,7 @@
 #include "api/session.h"
 
-#include <waitless/analyze.h>
+#include <waitless/fix.h>
+#include <waitless/trace.h>
 
 const char session_source[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n"
                               "first:\n"
@@ -58,11 +59,38 @@ static waitless_status analyze(waitless_context *context, const waitless_module 
     return status;
 }
 
+static waitless_status fix(waitless_context *context, const waitless_input *input, uint64_t *digest)
+{
+    waitless_fix *fixed = NULL;
+    waitless_status status = waitless_fix_input(context, input, WAITLESS_FIX_TIGHTEN, &fixed);
+    THEN(waitless_fix_write_diff(context, fixed, hash_output, digest));
+    THEN(waitless_fix_write_summary(context, fixed, SIZE_MAX, hash_output, digest));
+    waitless_fix_free(fixed);
+    return status;
+}
+
+static waitless_status trace(waitless_context *context, const waitless_module *module,
+                             uint64_t *digest)
+{
+    waitless_traces *traces = NULL;
+    uint64_t length;
+    waitless_status status =
+        waitless_trace(context, module, 0, NULL, WAITLESS_FEWEST_INSTRUCTIONS, 1, &traces);
+    THEN(waitless_traces_change_block(context, traces, 2, "v_exp_f32 v5, v4\ns_endpgm"));
+    THEN(waitless_what_if(context, traces, 0, &(waitless_trace_change){.instructions = "s_nop 7"},
+                          NULL, &length, NULL));
+    THEN(waitless_traces_write(context, &traces, 1, WAITLESS_FORMAT_JSON, hash_output, digest));
+    waitless_traces_free(traces);
+    return status;
+}
+
 waitless_status run_session(waitless_context *context, const waitless_input *input,
                             const waitless_module *module, uint64_t *digest)
 {
     *digest = 0;
     waitless_status status = check(context, input, digest);
+    THEN(fix(context, input, digest));
     THEN(analyze(context, module, digest));
+    THEN(trace(context, module, digest));
     return status;
 }
