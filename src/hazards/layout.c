@@ -87,7 +87,7 @@ static int priority_set_by(const wls_function *function, uint32_t instruction)
     if (instruction == function->instruction_count)
         return -1;
     const wls_operation *operation = wls_operation_at(function, instruction);
-    return operation->mnemonic == WLS_OP_S_SETPRIO ? (int)wls_immediate_of(operation) : -1;
+    return operation->mnemonic == WLS_OP_S_SETPRIO ? (int)wls_immediate_field(operation) : -1;
 }
 
 static bool is_end(const wls_function *function, uint32_t instruction)

@@ -87,17 +87,11 @@ unsigned wls_longest_s_nop(const wls_target *target)
     return wls_target_in(target, seven_bit_counts) ? 128 : 16;
 }
 
-unsigned wls_immediate_of(const wls_operation *operation)
-{
-    const wls_operand *field = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
-    return field && field->kind == WLS_OPERAND_CONSTANT ? (uint16_t)field->value : 0;
-}
-
 unsigned wls_wait_states(const wls_target *target, const wls_operation *operation)
 {
     if (operation->mnemonic != WLS_OP_S_NOP)
         return 1;
-    return wls_immediate_of(operation) % wls_longest_s_nop(target) + 1;
+    return wls_immediate_field(operation) % wls_longest_s_nop(target) + 1;
 }
 
 wls_registers wls_written_and_read(const wls_operation *writer, const wls_operation *reader)
@@ -118,7 +112,7 @@ uint16_t wls_identity_of(const wls_operation *operation, const wls_profile *prof
     if (profile->classes & (IS_MFMA | IS_DOT))
         return (uint16_t)(operation->mnemonic + profile->shape * WLS_MNEMONIC_COUNT);
     if (profile->classes & (IS_GETREG | IS_SETREG))
-        return wls_immediate_of(operation) & HWREG_ID_MASK;
+        return wls_immediate_field(operation) & HWREG_ID_MASK;
     return profile->classes & IS_SETVSKIP ? HWREG_MODE : 0;
 }
 
@@ -180,7 +174,7 @@ static void refine_by_opcode(const wls_target *target, const wls_operation *oper
                              wls_profile *profile)
 {
     static const unsigned result_byte_bits = 0xc; /* of a narrowing conversion's op_sel */
-    unsigned field = wls_immediate_of(operation);
+    unsigned field = wls_immediate_field(operation);
     if (profile->classes & IS_S_NOP)
         profile->wait_states = (uint8_t)wls_wait_states(target, operation);
     else if (profile->classes & IS_GETREG)

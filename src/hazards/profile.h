@@ -156,9 +156,6 @@ uint16_t wls_identity_of(const wls_operation *operation, const wls_profile *prof
 /* The first registers that one operation writes and the other reads; there may be none. */
 wls_registers wls_written_and_read(const wls_operation *writer, const wls_operation *reader);
 
-/* The 16-bit field of a scalar instruction, or 0. */
-unsigned wls_immediate_of(const wls_operation *operation);
-
 static inline wls_files wls_file_of(wls_registers registers)
 {
     if (wls_is_vector(registers.first))

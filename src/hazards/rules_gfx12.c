@@ -145,7 +145,8 @@ static const wls_hazard hazards[] = {
                  "a WMMA multiplies by the result of one that is still running",
                  "When a WMMA reads the result of another as A, B or the sparse index, and both "
                  "have inputs narrower than 32 bits, put one more VALU between them than "
-                 "`wmma-coexec-valu` asks for. Reading it as C needs nothing.",
+                 "`wmma-coexec-valu` asks for. Reading it as C needs nothing. The larger counts of "
+                 "LLVM 22 are reported only under --strict.",
                  WLS_LLVM("checkWMMACoexecutionHazards") "; LLVM pull request 149865"),
         WLS_ROWS(WMMA_AFTER_WMMA(WLS_DEMAND_AGREED, before_wmma),
                  WMMA_AFTER_WMMA(WLS_DEMAND_LLVM, before_wmma_in_llvm22)),

@@ -6,7 +6,8 @@ wls_findings find_hazards(loaded *program, wls_check_options options)
 {
     wls_findings findings = {0};
     wls_error error;
-    wls_pass pass = {&program->cfg, &options, &program->arena, &program->scratch, &findings, &error};
+    wls_pass pass = {&program->cfg,     &options,  &program->arena,
+                     &program->scratch, &findings, &error};
     assert_int_equal(wls_check_hazards(&pass), WLS_OK);
     return findings;
 }

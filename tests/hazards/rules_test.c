@@ -10,7 +10,8 @@ typedef enum shape {
     ACROSS_A_BACK_EDGE,
 } shape;
 
-static void append_gap(wls_builder *text, const hazard_example *example, unsigned given, bool enough)
+static void append_gap(wls_builder *text, const hazard_example *example, unsigned given,
+                       bool enough)
 {
     unsigned lacking = given + !enough;
     if (example->enough)
@@ -76,7 +77,8 @@ static const char *judge(const hazard_example *example, loaded *program, bool en
     if (example->strict && count_on_line(program, &by_default, line))
         return "a finding without --strict";
     if (finding->cure.kind == WLS_CURE_OPERAND)
-        return finding->cure.count < WLS_MAX(example->valus, 1u) ? NULL : "a field that is too high";
+        return finding->cure.count < WLS_MAX(example->valus, 1u) ? NULL
+                                                                 : "a field that is too high";
     if ((finding->cure.kind == WLS_CURE_S_NOP || finding->cure.kind == WLS_CURE_V_NOP) &&
         !example->enough && finding->cure.count != 1)
         return "more padding than is lacking";
@@ -146,9 +148,11 @@ typedef struct whole_example {
 
 static const whole_example whole_examples[] = {
     {"shift64-last-vgpr", "gfx90a", SHIFT, "v_mov_b32 v9, 0\n", "v_mov_b32 v8, 0\n", "", false},
-    {"shift64-last-vgpr", "gfx90a", SKIP, "v_mov_b32 v6, 0\n", "v_mov_b32 v8, 0\n", JOIN SHIFT, false},
-    {"shift64-last-vgpr", "gfx90a", "k:\n" SHIFT "s_endpgm\n", DESCRIPTOR("8", ".amdhsa_accum_offset 8\n"),
-     DESCRIPTOR("9", ".amdhsa_accum_offset 12\n"), "", false},
+    {"shift64-last-vgpr", "gfx90a", SKIP, "v_mov_b32 v6, 0\n", "v_mov_b32 v8, 0\n", JOIN SHIFT,
+     false},
+    {"shift64-last-vgpr", "gfx90a", "k:\n" SHIFT "s_endpgm\n",
+     DESCRIPTOR("8", ".amdhsa_accum_offset 8\n"), DESCRIPTOR("9", ".amdhsa_accum_offset 12\n"), "",
+     false},
     {"branch-offset-3f", "gfx1010", "", "s_cbranch_scc0 63\n", "s_cbranch_scc0 62\n",
      NOPS_62 "v_nop\ns_endpgm\n", false},
     {"export-priority", "gfx1150", "", "s_setprio 1\n", "s_setprio 2\n",
@@ -187,7 +191,8 @@ TEST(whole_examples_fire_and_their_twins_do_not)
         assert_int_equal(count_hazards(example->target, DEFAULT_OPTIONS, faulty), !example->strict);
         wls_cure_kind kind = findings.list.items[0].cure.kind;
         if (kind == WLS_CURE_INSERT || kind == WLS_CURE_WAIT || kind == WLS_CURE_V_NOP)
-            assert_int_equal(count_hazards(example->target, options, with_cures(program, &findings)), 0);
+            assert_int_equal(
+                count_hazards(example->target, options, with_cures(program, &findings)), 0);
         unload(program);
         wls_arena_free(&arena);
     }
@@ -254,39 +259,49 @@ static const struct {
     {"gfx900", true, "v_cmp_eq_u32 vcc, v0, v1\ns_cbranch_vccz .Lon\n.Lon:\ns_endpgm"},
     {"gfx900:xnack-", true, "s_load_dword s4, s[0:1], 0\ns_load_dword s0, s[2:3], 0"},
     {"gfx900:xnack+", true, "global_load_dword v0, v[0:1], off\ns_load_dword s0, s[0:1], 0"},
-    {"gfx900:xnack+", true, "global_store_dword v[0:1], v2, off\nglobal_load_dword v2, v[0:1], off"},
-    {"gfx1010:xnack+", true, "global_load_dword v0, v[0:1], off\nglobal_load_dword v1, v[2:3], off"},
+    {"gfx900:xnack+", true,
+     "global_store_dword v[0:1], v2, off\nglobal_load_dword v2, v[0:1], off"},
+    {"gfx1010:xnack+", true,
+     "global_load_dword v0, v[0:1], off\nglobal_load_dword v1, v[2:3], off"},
     {"gfx942", true, "v_exp_f32 v1, v0\nv_log_f32 v2, v1"},
     {"gfx942", true, "v_cvt_sr_fp8_f32 v1, v2, v3\nv_mov_b32 v2, v1"},
     {"gfx942", true, "v_cmpx_eq_u32 s[0:1], v0, v1\nv_mov_b32 v2, 0"},
     {"gfx90a", true, "v_dot2c_f32_f16 v1, v2, v3\nv_dot2c_f32_f16 v1, v4, v5"},
     {"gfx942", true, "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], 0\nv_mov_b32 v0, 0"},
-    {"gfx942", true, "v_smfmac_f32_16x16x32_f16 a[0:3], v[0:1], v[4:7], v8\n"
-                     "v_smfmac_f32_16x16x32_f16 a[0:3], v[0:1], v[4:7], v8\nv_mov_b32 v8, 0"},
-    {"gfx942", true, "v_mov_b32 v1, 0\nv_mfma_f64_4x4x4_4b_f64 a[0:1], v[2:3], v[4:5], 0\n"
-                     "ds_write_b32 v0, v1"},
+    {"gfx942", true,
+     "v_smfmac_f32_16x16x32_f16 a[0:3], v[0:1], v[4:7], v8\n"
+     "v_smfmac_f32_16x16x32_f16 a[0:3], v[0:1], v[4:7], v8\nv_mov_b32 v8, 0"},
+    {"gfx942", true,
+     "v_mov_b32 v1, 0\nv_mfma_f64_4x4x4_4b_f64 a[0:1], v[2:3], v[4:5], 0\n"
+     "ds_write_b32 v0, v1"},
     {"gfx908", true, "v_mov_b32 v1, 0\nv_nop\nds_write_b32 v0, v1\nv_accvgpr_read_b32 v2, a0"},
     {"gfx1010", false, "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\ns_mov_b32 s0, 0"},
-    {"gfx1010", false, "global_store_dword v1, v0, s[0:1]\ns_waitcnt_vscnt null, 0\ns_mov_b32 s0, 0"},
+    {"gfx1010", false,
+     "global_store_dword v1, v0, s[0:1]\ns_waitcnt_vscnt null, 0\ns_mov_b32 s0, 0"},
     {"gfx1010", true, "ds_write_b32 v0, v1\nglobal_store_dword v1, v0, s[0:1]"},
     {"gfx1030", true, "global_load_dword v1, v0, s[0:1]\ns_mov_b32 s0, 0\nv_cmpx_eq_u32 v0, v2"},
     {"gfx1150", true, "v_rcp_f32 v1, v0\nv_mov_b32 v2, v1"},
-    {"gfx1100", true, "v_mov_b32 v0, 0\ns_mov_b32 exec_lo, -1\nv_mov_b32 v1, 0\nv_add_f32 v2, v0, v1"},
-    {"gfx1100 wave64", true, "v_mov_b32 v0, 0\nv_nop\nv_nop\ns_mov_b64 exec, -1\nv_nop\n"
-                             "v_mov_b32 v1, 0\nv_add_f32 v2, v0, v1"},
-    {"gfx1100 wave64", true, "v_mov_b32 v0, 0\ns_mov_b64 exec, -1\nv_mov_b32 v1, 0\n"
-                             "v_mov_b32 v0, 1\nv_add_f32 v2, v0, v1"},
+    {"gfx1100", true,
+     "v_mov_b32 v0, 0\ns_mov_b32 exec_lo, -1\nv_mov_b32 v1, 0\nv_add_f32 v2, v0, v1"},
+    {"gfx1100 wave64", true,
+     "v_mov_b32 v0, 0\nv_nop\nv_nop\ns_mov_b64 exec, -1\nv_nop\n"
+     "v_mov_b32 v1, 0\nv_add_f32 v2, v0, v1"},
+    {"gfx1100 wave64", true,
+     "v_mov_b32 v0, 0\ns_mov_b64 exec, -1\nv_mov_b32 v1, 0\n"
+     "v_mov_b32 v0, 1\nv_add_f32 v2, v0, v1"},
     {"gfx1100", true, "v_exp_f32 v2, v1\nv_mov_b32 v1, 0\nv_nop\nlds_direct_load v1 wait_vdst:1"},
     {"gfx1100", true, "v_cndmask_b32_e64 v0, v1, v2, s2\ns_mov_b32 s2, 0\ns_mov_b32 s4, s2"},
     {"gfx1100 wave64", true, "v_mov_b32 v0, s2\ns_mov_b32 s2, 0\ns_mov_b32 s4, s2"},
     {"gfx1100 wave64", true, "v_add_co_ci_u32 v0, vcc, v1, v2, vcc\nv_cndmask_b32 v4, v1, v2, vcc"},
-    {"gfx1100 wave64", true, "v_cndmask_b32 v0, v1, v2, vcc\nv_cmp_eq_u32 vcc, v0, v1\n"
-                             "s_mov_b64 s[0:1], vcc"},
+    {"gfx1100 wave64", true,
+     "v_cndmask_b32 v0, v1, v2, vcc\nv_cmp_eq_u32 vcc, v0, v1\n"
+     "s_mov_b64 s[0:1], vcc"},
     {"gfx1200", true, "v_mov_b32 v0, s2\ns_mov_b32 s4, 0\nv_mov_b32 v1, s4"},
     {"gfx1200", true, "v_mov_b32 v0, s2\n" FOUR("ds_nop\n") "s_mov_b32 s2, 0\nv_mov_b32 v1, s2"},
     {"gfx1250", true, "v_mov_b32 v0, s2\ns_mov_b32 s2, 0\nv_mov_b32 v1, s2"},
     {"gfx1250", true, "s_mov_b32 s103, 0\ns_mov_b32 s0, src_flat_scratch_base_lo"},
-    {"gfx1250", true, "v_wmma_f32_16x16x4_f32 v[16:23], v[0:1], v[2:3], v[16:23]\nv_mov_b32 v0, v16"},
+    {"gfx1250", true,
+     "v_wmma_f32_16x16x4_f32 v[16:23], v[0:1], v[2:3], v[16:23]\nv_mov_b32 v0, v16"},
     {"gfx1250", true, "v_exp_f32 v1, v0\ns_set_vgpr_msb 1\nv_mov_b32 v2, v1"},
     {"gfx1250", true, "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"},
 };
