@@ -124,7 +124,8 @@ static const wls_operation *parse(bench *run, const wls_target *target, const ch
 {
     const wls_operation *operation;
     wls_error error;
-    require(wls_parse_operation(&run->arena, target, wls_text_of(text), &operation, &error), &error);
+    require(wls_parse_operation(&run->arena, target, wls_text_of(text), &operation, &error),
+            &error);
     return operation;
 }
 

@@ -85,7 +85,7 @@ static void describe_clause(const wls_engine *engine, wls_finding *finding)
         finding->message = wls_format(arena, "%s joins a run of loads", name);
     else
         finding->message = wls_format(arena, "%s joins a run that overwrites its sources", name);
-    finding->consumer_note = "needs 1 wait state before it, and has 0";
+    finding->consumer_note = "needs 1 wait state to end the run, and has none";
     finding->producer_note = "in the same run";
     finding->note = finding->severity == WLS_ERROR
                         ? "after a page fault, the hardware may run them all again"

@@ -18,11 +18,12 @@ typedef struct program {
     uint32_t jumps[BLOCKS];
 } program;
 
-/* Labels cannot be repeated, control must stay where it is put, and a cure that is a field of the
- * consumer cannot be made by adding a line. */
+/* Labels cannot be repeated, control must stay where it is put, a cure that is a field of the
+ * consumer cannot be made by adding a line, and a v_mov that cures can start another hazard. */
 static bool can_be_shuffled(const hazard_example *example)
 {
-    static const char *const awkward[] = {".L", "s_rfe", "s_setpc", "wait_v", "s_set_vgpr_msb"};
+    static const char *const awkward[] = {
+        ".L", "s_rfe", "s_setpc", "wait_v", "s_set_vgpr_msb", "v_permlane16_b32", "v_permlane64"};
     for (size_t i = 0; i < WLS_COUNT_OF(awkward); i++)
         if (strstr(example->producer, awkward[i]) || strstr(example->consumer, awkward[i]))
             return false;
@@ -204,6 +205,7 @@ static bool has_true_paths(loaded *code, const program *made, unsigned *telling)
         const char *claim =
             wls_format(&code->arena, "and has %u", states_along_path(&code->cfg, finding));
         if (finding->cure.kind == WLS_CURE_S_NOP &&
+            strcmp(finding->rule->name, "soft-clause") != 0 &&
             strcmp(strstr(finding->consumer_note, "and has"), claim) != 0)
             return false;
         leaves_a_block |= finding->path_length != 0;
