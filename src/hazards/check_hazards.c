@@ -15,20 +15,28 @@ enum {
 
 typedef struct block_state {
     wls_saved_state at_top;
-    bool has_hit; /* when it was last visited */
+    bool was_visited, has_hit;
 } block_state;
 
 typedef struct analysis {
     wls_engine engine;
     block_state *blocks;
+    bool is_as_before; /* the block just visited ends as it did the last time */
+    bool cures_grew;   /* a block that was visited again has hits, perhaps new ones */
 } analysis;
 
-static void transfer(void *context, uint32_t block)
+static void transfer(void *context, uint32_t index)
 {
     analysis *run = context;
-    wls_load_state(&run->engine.state, &run->blocks[block].at_top, run->engine.pass->scratch);
-    wls_step_through_block(&run->engine, block);
-    run->blocks[block].has_hit = run->engine.has_hit;
+    wls_engine *engine = &run->engine;
+    block_state *block = &run->blocks[index];
+    bool only_for_news = block->at_top.only_tokens_changed && !engine->reporting;
+    wls_load_state(&engine->state, &block->at_top, engine->pass->scratch);
+    run->is_as_before = !wls_step_through_block(engine, index, only_for_news);
+    if (!run->is_as_before)
+        block->has_hit = engine->has_hit;
+    run->cures_grew |= block->was_visited && engine->has_hit;
+    block->was_visited = true;
 }
 
 static bool join_into(analysis *run, uint32_t block, uint32_t edge)
@@ -41,7 +49,8 @@ static bool join_into(analysis *run, uint32_t block, uint32_t edge)
 static bool join(void *context, const wls_edge *edge)
 {
     analysis *run = context;
-    return join_into(run, edge->to, (uint32_t)(edge - run->engine.pass->cfg->edges));
+    return !run->is_as_before &&
+           join_into(run, edge->to, (uint32_t)(edge - run->engine.pass->cfg->edges));
 }
 
 static wls_status solve(analysis *run)
@@ -63,24 +72,16 @@ static bool closes_a_loop(const wls_cfg *cfg, uint32_t block)
 }
 
 /* A cure that only the back edge calls for was not there on the first trip round a loop, and the
- * tokens of that trip would cause findings that it mends. So if there are loops and faults, start
- * again from what is now known at the loops' heads. */
-static bool forget_first_trips(analysis *run)
+ * tokens of that trip would cause findings that it mends. So start again, from what is now known
+ * at the loops' heads. */
+static void forget_first_trips(analysis *run)
 {
     const wls_cfg *cfg = run->engine.pass->cfg;
-    bool has_hit = false, has_loop = false;
-    for (uint32_t block = 0; block < cfg->block_count; block++)
-        has_hit |= run->blocks[block].has_hit;
-    for (uint32_t block = 0; has_hit && !has_loop && block < cfg->block_count; block++)
-        has_loop = closes_a_loop(cfg, block);
-    if (!has_loop || run->engine.options.assumption == WLS_NONE_IS_CURED)
-        return false;
     for (uint32_t block = 0; block < cfg->block_count; block++) {
         run->blocks[block].at_top.reached = false;
         if (!closes_a_loop(cfg, block))
             run->blocks[block].at_top.tokens.count = 0;
     }
-    return true;
 }
 
 static wls_status check_paths(analysis *run)
@@ -88,8 +89,10 @@ static wls_status check_paths(analysis *run)
     const wls_pass *pass = run->engine.pass;
     run->blocks = WLS_NEW_ARRAY(pass->scratch, block_state, pass->cfg->block_count);
     WLS_TRY(solve(run));
-    if (forget_first_trips(run))
+    if (run->cures_grew && run->engine.options.assumption != WLS_NONE_IS_CURED) {
+        forget_first_trips(run);
         WLS_TRY(solve(run));
+    }
     /* Report only now: before the fixed point, a block's state is incomplete. */
     run->engine.reporting = true;
     for (uint32_t block = 0; block < pass->cfg->block_count; block++)

@@ -50,9 +50,11 @@ typedef struct wls_engine {
 wls_status wls_run_hazard_engine(const wls_pass *pass, const wls_plan *plan,
                                  wls_engine_options options);
 
-/* step.c: opens the rows that hold from the function's entry; applies a block to the state. */
+/* step.c: opens the rows that hold from the function's entry. */
 void wls_enter_function(wls_engine *engine);
-void wls_step_through_block(wls_engine *engine, uint32_t block);
+/* Applies a block to the state. With `only_for_news` it stops, and returns false, once the news has
+ * died out without a hit, since the rest would go as it did on the last visit. */
+bool wls_step_through_block(wls_engine *engine, uint32_t block, bool only_for_news);
 
 /* cure.c: picks the fewest cures for the hits, reports them, and takes them as made. */
 void wls_cure_hits(wls_engine *engine, uint32_t consumer);

@@ -60,7 +60,7 @@ static uint32_t sort_into_kinds(wls_plan *plan, const wls_function *function, wl
     return kinds.count;
 }
 
-static bool may_match(const wls_side *side, const wls_profile *profile)
+static inline bool may_match(const wls_side *side, const wls_profile *profile)
 {
     if (!(profile->classes & side->is) || (profile->classes & side->is_not))
         return false;

@@ -24,7 +24,7 @@ void wls_close_rows(wls_state *state, wls_rows rows)
     wls_sweep_tokens(state);
 }
 
-void wls_load_state(wls_state *state, const wls_saved_state *saved, wls_arena *arena)
+void wls_load_state(wls_state *state, wls_saved_state *saved, wls_arena *arena)
 {
     *state = (wls_state){
         .tokens = {state->tokens.items, 0, state->tokens.capacity},
@@ -34,7 +34,17 @@ void wls_load_state(wls_state *state, const wls_saved_state *saved, wls_arena *a
     for (uint32_t i = 0; i < saved->tokens.count; i++) {
         WLS_PUSH(arena, &state->tokens, saved->tokens.items[i]);
         state->open |= saved->tokens.items[i].rows;
+        saved->tokens.items[i].is_news = false;
     }
+    saved->only_tokens_changed = true;
+}
+
+bool wls_holds_news(const wls_state *state)
+{
+    for (uint32_t i = 0; i < state->tokens.count; i++)
+        if (state->tokens.items[i].is_news && !wls_is_spent(state, &state->tokens.items[i]))
+            return true;
+    return false;
 }
 
 uint32_t wls_extend_trail(wls_trails *trails, uint32_t trail, uint32_t edge, wls_arena *arena)
@@ -70,6 +80,8 @@ bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edg
         saved->clause_first = state->clause_first;
     saved->reached = true;
     changed |= wls_join_marks(&saved->marks, &state->marks);
+    if (changed)
+        saved->only_tokens_changed = false;
 
     /* Most blocks are reached just once, and then there is nothing to compare with. */
     bool was_empty = saved->tokens.count == 0;
@@ -79,6 +91,7 @@ bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edg
     }
     for (uint32_t i = 0; i < state->tokens.count; i++) {
         wls_token token = state->tokens.items[i];
+        token.is_news = true;
         token.born -= state->now[token.timer];
         token.assumed_before -= state->assumed[token.timer];
         if (!was_empty && !make_room_for(&saved->tokens, &token))

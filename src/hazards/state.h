@@ -17,6 +17,7 @@ typedef struct wls_token {
     uint16_t identity;
     uint8_t shape, timer;
     uint8_t lifetime; /* the largest need of its rows */
+    bool is_news;     /* it, or what it stems from, reached the block after the last visit */
 } wls_token;
 
 typedef WLS_LIST(wls_token) wls_tokens;
@@ -27,6 +28,7 @@ typedef struct wls_saved_state {
     wls_marks marks;
     uint32_t clause_first;
     bool reached;
+    bool only_tokens_changed; /* since the block was last visited; false before the first visit */
 } wls_saved_state;
 
 /* Within a block. Time passes by moving the timers, and tokens that have outlived their need stay
@@ -70,7 +72,10 @@ static inline bool wls_same_subject(const wls_token *a, const wls_token *b)
 void wls_sweep_tokens(wls_state *state);
 void wls_close_rows(wls_state *state, wls_rows rows);
 
-void wls_load_state(wls_state *state, const wls_saved_state *saved, wls_arena *arena);
+/* Begins a visit to the block. */
+void wls_load_state(wls_state *state, wls_saved_state *saved, wls_arena *arena);
+/* Whether any token that is news is still open. */
+bool wls_holds_news(const wls_state *state);
 /* Merges a swept state that flows along `edge` (WLS_NONE into the function), and says whether that
  * changed anything. */
 bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edge,

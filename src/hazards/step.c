@@ -308,6 +308,7 @@ static void open_pairs(wls_engine *engine, const wls_kind *kind, wls_token token
     wls_sweep_tokens(state); /* so that no later sweep moves the tokens that are looked at */
     for (uint32_t i = 0, count = state->tokens.count; i < count; i++) {
         token.partner = state->tokens.items[i].registers;
+        token.is_news = state->tokens.items[i].is_news;
         open_rows(engine, kind, &token, rows & state->tokens.items[i].rows << 1);
     }
 }
@@ -396,7 +397,7 @@ static void step(wls_engine *engine, const wls_kind *kind, uint32_t instruction)
         state->now[timer] += kind->ticks[timer];
 }
 
-void wls_step_through_block(wls_engine *engine, uint32_t block)
+bool wls_step_through_block(wls_engine *engine, uint32_t block, bool only_for_news)
 {
     const wls_block *range = &engine->pass->cfg->blocks[block];
     const uint8_t *worth = engine->options.worth;
@@ -405,6 +406,8 @@ void wls_step_through_block(wls_engine *engine, uint32_t block)
     for (uint32_t instruction = range->first; instruction < range->end; instruction++) {
         const wls_kind *kind = wls_kind_at(engine->plan, instruction);
         wls_kind shortened;
+        if (only_for_news && !engine->has_hit && !wls_holds_news(&engine->state))
+            return false;
         if (worth && worth[instruction] != kind->profile.wait_states) {
             if (worth[instruction] == 0)
                 continue;
@@ -416,6 +419,7 @@ void wls_step_through_block(wls_engine *engine, uint32_t block)
         step(engine, kind, instruction);
     }
     wls_sweep_tokens(&engine->state);
+    return true;
 }
 
 void wls_enter_function(wls_engine *engine)
