@@ -60,13 +60,17 @@ static uint32_t sort_into_kinds(wls_plan *plan, const wls_function *function, wl
     return kinds.count;
 }
 
-static inline bool may_match(const wls_side *side, const wls_profile *profile)
+static inline bool may_have_operand(const wls_side *side, const wls_profile *profile)
 {
-    if (!(profile->classes & side->is) || (profile->classes & side->is_not))
-        return false;
     unsigned used =
         (side->slots & READS ? profile->read : 0u) | (side->slots & ~READS ? profile->written : 0u);
     return !side->slots || (used & side->files);
+}
+
+static inline bool may_match(const wls_side *side, const wls_profile *profile)
+{
+    return (profile->classes & side->is) && !(profile->classes & side->is_not) &&
+           may_have_operand(side, profile);
 }
 
 static bool is_ended_by(const wls_hazard_row *row, const wls_profile *profile)
@@ -182,7 +186,7 @@ static void describe_kind(const wls_plan *plan, wls_demand demand, wls_kind *kin
             kind->consumes |= bit;
         if (row->passed_on_by & profile->classes)
             kind->passes_on |= bit;
-        if (row->replaced_by & profile->classes)
+        if ((row->replaced_by & profile->classes) && may_have_operand(&row->producer, profile))
             kind->replaces |= bit;
         if (is_ended_by(row, profile))
             kind->ends |= bit;

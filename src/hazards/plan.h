@@ -27,7 +27,7 @@ typedef struct wls_kind {
     wls_profile profile;
     wls_rows produces, consumes, ends, passes_on, replaces;
     wls_rows cuts_short; /* by leaving the function */
-    uint8_t ticks[WLS_TIMER_COUNT];
+    uint32_t ticks[WLS_TIMER_COUNT];
 } wls_kind;
 
 /* Which rows an operand can stand in, on one side. */

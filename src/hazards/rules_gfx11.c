@@ -32,7 +32,7 @@ static const wls_remedy wait_for_sources = {
 #define PARTIAL_FORWARD(level, pairing)                                                            \
     {.wave_size = 64, .demand = (level), .producer = {IS_VALU, WRITES, IN_VGPR},                   \
      UNTIL_VALUS_DRAIN, .need = 3, .replaced_by = IS_VALU, .passed_on_by = SETS_EXEC},             \
-    {.wave_size = 64, .demand = (level), .producer = {.slots = WRITES},                            \
+    {.wave_size = 64, .demand = (level), .producer = {0, WRITES, IN_VGPR},                       \
      UNTIL_VALUS_DRAIN, .need = 3, .replaced_by = IS_VALU},                                        \
     {.wave_size = 64, .demand = (level), .own_code = (pairing),                                    \
      .producer = {IS_VALU, WRITES, IN_VGPR}, .consumer = {IS_VALU, READS, IN_VGPR},                \

@@ -243,8 +243,7 @@ static void replace_tokens(wls_engine *engine, const wls_operation *operation, w
 {
     for (unsigned i = 0; i < operation->operand_count; i++) {
         const wls_operand *operand = &operation->operands[i];
-        wls_rows replaced =
-            rows & wls_rows_for_slots(&engine->plan->producers, wls_slots_of(operation, operand));
+        wls_rows replaced = wls_select_rows(&engine->plan->producers, rows, operation, operand);
         if (replaced)
             replace_registers(engine, operand->registers, replaced);
     }
@@ -372,6 +371,12 @@ static bool may_change_marks(const wls_profile *profile)
            (profile->classes & (IS_DS | LEAVES_FUNCTION));
 }
 
+static void tick(uint32_t *restrict now, const uint32_t *restrict ticks)
+{
+    for (unsigned timer = 0; timer < WLS_TIMER_COUNT; timer++)
+        now[timer] += ticks[timer];
+}
+
 static void step(wls_engine *engine, const wls_kind *kind, uint32_t instruction)
 {
     wls_state *state = &engine->state;
@@ -393,8 +398,7 @@ static void step(wls_engine *engine, const wls_kind *kind, uint32_t instruction)
     if (marks)
         wls_mark_after_writes(&state->marks, engine->pass->cfg, engine->block, instruction);
 
-    for (unsigned timer = 0; timer < WLS_TIMER_COUNT; timer++)
-        state->now[timer] += kind->ticks[timer];
+    tick(state->now, kind->ticks);
 }
 
 bool wls_step_through_block(wls_engine *engine, uint32_t block, bool only_for_news)
