@@ -60,16 +60,26 @@ static bool is_at_least_as_bad(const wls_token *a, const wls_token *b)
     return wls_same_subject(a, b) && !(b->rows & ~a->rows) && 0 - a->born <= 0 - b->born;
 }
 
-/* Whether the token tells anything new. If so, those that it makes needless are dropped. */
-static bool make_room_for(wls_tokens *tokens, const wls_token *token)
+/* Two paths mostly bring the same tokens in the same order, so the search starts just after the
+ * last match, and a join takes time for what is new only. */
+static bool is_known(const wls_tokens *tokens, const wls_token *token, uint32_t *place)
 {
-    for (uint32_t i = tokens->count; i-- > 0;) {
-        if (is_at_least_as_bad(&tokens->items[i], token))
-            return false;
+    for (uint32_t tried = 0, at = *place; tried < tokens->count; tried++, at++) {
+        if (at >= tokens->count)
+            at = 0;
+        if (is_at_least_as_bad(&tokens->items[at], token)) {
+            *place = at + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void drop_milder_tokens(wls_tokens *tokens, const wls_token *token)
+{
+    for (uint32_t i = tokens->count; i-- > 0;)
         if (is_at_least_as_bad(token, &tokens->items[i]))
             tokens->items[i] = tokens->items[--tokens->count];
-    }
-    return true;
 }
 
 bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edge,
@@ -89,13 +99,16 @@ bool wls_join_state(wls_saved_state *saved, const wls_state *state, uint32_t edg
         saved->tokens.capacity = state->tokens.count;
         saved->tokens.items = WLS_NEW_RAW(arena, wls_token, state->tokens.count);
     }
-    for (uint32_t i = 0; i < state->tokens.count; i++) {
+    for (uint32_t i = 0, place = 0; i < state->tokens.count; i++) {
         wls_token token = state->tokens.items[i];
         token.is_news = true;
         token.born -= state->now[token.timer];
         token.assumed_before -= state->assumed[token.timer];
-        if (!was_empty && !make_room_for(&saved->tokens, &token))
-            continue;
+        if (!was_empty) {
+            if (is_known(&saved->tokens, &token, &place))
+                continue;
+            drop_milder_tokens(&saved->tokens, &token);
+        }
         if (edge != WLS_NONE)
             token.trail = wls_extend_trail(trails, token.trail, edge, arena);
         WLS_PUSH(arena, &saved->tokens, token);
