@@ -16,7 +16,10 @@ static void mutate_function(mutation_run *run, const char *path, wls_arena *aren
                             const wls_cfg *cfg)
 {
     run->functions++;
-    verdict original = compare_with_executor(arena, cfg, WLS_TRACK_EVENTS);
+    instruction_list *waited_for =
+        WLS_NEW_ARRAY(arena, instruction_list, cfg->function->instruction_count);
+    verdict original =
+        compare_by_rules(arena, cfg, WLS_TRACK_EVENTS, (executor_rules){.waited_for = waited_for});
     if (original.disagreement) {
         complain(run, path, cfg->function->name, original.disagreement);
         return;
@@ -28,7 +31,11 @@ static void mutate_function(mutation_run *run, const char *path, wls_arena *aren
             continue;
         wls_arena_mark mark = wls_arena_save(arena);
         wls_cfg changed = apply_mutant(arena, cfg, mutants.items[i]);
-        verdict result = compare_with_executor(arena, &changed, WLS_TRACK_EVENTS);
+        /* In correct code, only what a wait waits for can be harmed by its change. */
+        executor_rules rules = {
+            .producers = original.errors ? NULL : &waited_for[mutants.items[i].instruction],
+        };
+        verdict result = compare_by_rules(arena, &changed, WLS_TRACK_EVENTS, rules);
         run->tried++;
         run->faulty += result.errors > 0;
         if (result.disagreement)

@@ -24,9 +24,9 @@ static bool is_confirmed(const wls_finding *finding, fault_list faults)
 }
 
 static const char *find_false_alarm(wls_arena *arena, const wls_function *function,
-                                    const wls_findings *findings)
+                                    const wls_findings *findings, executor_rules rules)
 {
-    fault_list faults = execute_all_paths(arena, function, (executor_rules){0});
+    fault_list faults = execute_all_paths(arena, function, rules);
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
         if (is_wait_error(finding) && !is_about_lds_addresses(function, finding) &&
@@ -42,7 +42,7 @@ static const char *find_false_alarm(wls_arena *arena, const wls_function *functi
 }
 
 static const char *find_miss(wls_arena *arena, const wls_function *function,
-                             const wls_findings *findings)
+                             const wls_findings *findings, executor_rules rules)
 {
     wls_wait *cures = WLS_NEW_ARRAY(arena, wls_wait, function->instruction_count + 1);
     for (uint32_t i = 0; i < findings->list.count; i++) {
@@ -50,16 +50,19 @@ static const char *find_miss(wls_arena *arena, const wls_function *function,
         if (is_wait_error(finding))
             wls_wait_combine(&cures[finding->consumer + finding->cure.after], &finding->cure.wait);
     }
-    fault_list left = execute_all_paths(arena, function, (executor_rules){.added_waits = cures});
+    rules.added_waits = cures;
+    fault_list left = execute_all_paths(arena, function, rules);
     if (!left.count)
         return NULL;
     left.count = 1;
     return wls_format(arena, "only the executor finds: %s", describe_faults(arena, function, left));
 }
 
-verdict compare_with_executor(wls_arena *arena, const wls_cfg *cfg, wls_tracking tracking)
+verdict compare_by_rules(wls_arena *arena, const wls_cfg *cfg, wls_tracking tracking,
+                         executor_rules rules)
 {
-    wls_check_options options = {.tracking = tracking, .all_paths = true};
+    wls_check_options options = {
+        .tracking = tracking, .all_paths = true, .flat_is_global = rules.flat_is_global};
     wls_arena scratch = {0};
     wls_findings findings = {0};
     wls_error error;
@@ -67,13 +70,18 @@ verdict compare_with_executor(wls_arena *arena, const wls_cfg *cfg, wls_tracking
     wls_arena_free(&scratch);
     if (status != WLS_OK)
         return (verdict){.disagreement = wls_format(arena, "not analysed: %s\n", error.message)};
-    verdict result = {.disagreement = find_miss(arena, cfg->function, &findings)};
+    verdict result = {.disagreement = find_miss(arena, cfg->function, &findings, rules)};
     for (uint32_t i = 0; i < findings.list.count; i++)
         result.errors += is_wait_error(&findings.list.items[i]) &&
                          !is_about_lds_addresses(cfg->function, &findings.list.items[i]);
     if (!result.disagreement && result.errors && tracking == WLS_TRACK_EVENTS)
-        result.disagreement = find_false_alarm(arena, cfg->function, &findings);
+        result.disagreement = find_false_alarm(arena, cfg->function, &findings, rules);
     return result;
+}
+
+verdict compare_with_executor(wls_arena *arena, const wls_cfg *cfg, wls_tracking tracking)
+{
+    return compare_by_rules(arena, cfg, tracking, (executor_rules){0});
 }
 
 static void add_mutants(wls_arena *arena, const wls_function *function, uint32_t instruction,

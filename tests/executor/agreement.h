@@ -14,6 +14,8 @@ typedef struct verdict {
  * errors ask for are made, and if it finds each error's producer and consumer at fault without
  * them. Brackets are coarse on purpose, and are held only to the first. */
 verdict compare_with_executor(wls_arena *arena, const wls_cfg *cfg, wls_tracking tracking);
+verdict compare_by_rules(wls_arena *arena, const wls_cfg *cfg, wls_tracking tracking,
+                         executor_rules rules);
 
 /* One wait made weaker: deleted, or with one field dropped or raised by one. */
 typedef struct mutant {

@@ -106,11 +106,24 @@ static void save_path(search *state, uint32_t instruction)
     WLS_PUSH(state->arena, &state->paths, path);
 }
 
+static void issue_and_note(machine *wave, uint32_t at)
+{
+    const wls_operation *operation = wls_operation_at(wave->function, at);
+    uint32_t producer = wave->pending.items[0].producer, before = wave->pending.count;
+    issue(wave, at);
+    bool had_no_effect = wls_has(operation, WLS_IS_WAIT) && wave->pending.count == before;
+    if (!wave->rules.waited_for || !operation->wait || had_no_effect || producer == WLS_NONE)
+        return;
+    instruction_list *list = &wave->rules.waited_for[at];
+    if (!list->count || list->items[list->count - 1] != producer)
+        WLS_PUSH(wave->arena, list, producer);
+}
+
 static void run_to_next_branch(search *state, uint32_t at)
 {
     machine *wave = &state->wave;
     for (; at < wave->function->instruction_count && is_in_flight(wave); at++) {
-        issue(wave, at);
+        issue_and_note(wave, at);
         if (!wls_has(wls_operation_at(wave->function, at), WLS_IS_CONTROL))
             continue;
         successors next;
@@ -184,12 +197,17 @@ fault_list execute_all_paths(wls_arena *arena, const wls_function *function, exe
     machine *wave = &state.wave;
     wave->watched_end = 1;
     place_list starts = find_starts(&scratch, function);
+    bool *chosen = WLS_NEW_ARRAY(&scratch, bool, function->instruction_count);
+    for (uint32_t i = 0; rules.producers && i < rules.producers->count; i++)
+        chosen[rules.producers->items[i]] = true;
     if (function->callable) {
         enter_from_caller(wave);
         follow(&state, 0);
     }
     for (uint32_t i = 0; i < starts.count; i++) {
         uint32_t producer = starts.items[i].instruction;
+        if (rules.producers && !chosen[producer])
+            continue;
         wave->mode = starts.items[i].mode;
         issue(wave, producer);
         if (wave->pending.count)

@@ -221,9 +221,12 @@ bool may_overwrite(const hardware *chip, wls_counter_id counter, const wls_opera
     if (counter == WLS_CNT_DS)
         return wls_has(earlier, WLS_IS_DS) && wls_has(later, WLS_IS_DS) &&
                !wls_has(earlier, WLS_IS_GDS) && !wls_has(later, WLS_IS_GDS);
+    /* Before gfx10 LLVM gives a FLAT load no type, since all types return in order there. */
+    bool same_type = load_type(earlier) == load_type(later) ||
+                     (earlier->encoding == WLS_FLAT && wls_target_in(chip->target, WLS_GCN));
     if (!wls_has(earlier, WLS_IS_VMEM) || !wls_has(later, WLS_IS_VMEM) ||
-        later->encoding == WLS_FLAT || load_type(earlier) != load_type(later) ||
-        may_bypass_sampler(chip, earlier) || may_bypass_sampler(chip, later))
+        later->encoding == WLS_FLAT || !same_type || may_bypass_sampler(chip, earlier) ||
+        may_bypass_sampler(chip, later))
         return false;
     unsigned halves = WLS_LOW_HALF | WLS_HIGH_HALF;
     bool other_half = ((result->use ^ written->use) & halves) == halves;

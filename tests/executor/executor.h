@@ -27,11 +27,17 @@ typedef struct fault {
 /* Each distinct fault once. */
 typedef WLS_LIST(fault) fault_list;
 
+typedef WLS_LIST(uint32_t) instruction_list;
+
 /* All zeros gives the lenient rules, by which `check` reports errors. */
 typedef struct executor_rules {
     wls_setting flat_is_global; /* unspecified: only where there are no global_* instructions */
     /* NULL, or for each instruction a wait that is taken to stand just before it. */
     const wls_wait *added_waits;
+    /* For execute_all_paths(), and both may be NULL. It looks only for the faults of `producers`,
+     * and lists at each wait instruction the producers whose search it changes. */
+    const instruction_list *producers;
+    instruction_list *waited_for;
 } executor_rules;
 
 /* The faults on every path through the graph, whether it can run or not. Exact, loops included. */

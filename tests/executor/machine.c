@@ -49,7 +49,8 @@ static void empty_queues(machine *wave, uint32_t queues)
     drop_gone(wave);
 }
 
-/* An operation that leaves a counter has read its sources, and so have those that were ahead of it. */
+/* An operation that leaves a counter has read its sources, and so have those that were ahead of it.
+ */
 static void release_sources(machine *wave, const queued_event *done)
 {
     queued_event *events = wave->pending.items;
@@ -282,8 +283,11 @@ static void enqueue(machine *wave, uint32_t instruction, const raised_events *ev
         queued_event event = {
             .producer = instruction,
             .serial = serial,
-            /* Of the two counters of a FLAT access, only the first speaks for its sources. */
-            .passed = i == 0 && (RESULT_QUEUES & bit) ? locks : 0,
+            /* Of the two counters of a FLAT access, only the first speaks for its sources.
+             * No source says that asynccnt does. */
+            .passed = i == 0 && (RESULT_QUEUES & bit) && events->list[i].counter != WLS_CNT_ASYNC
+                          ? locks
+                          : 0,
             .counter = (uint8_t)events->list[i].counter,
             .queue = (uint8_t)events->list[i].queue,
         };

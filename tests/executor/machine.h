@@ -8,7 +8,8 @@
 typedef struct queued_event {
     uint32_t producer; /* instruction; WLS_NONE for whatever the caller left */
     uint32_t serial;   /* the same for all events of one issue, and rising */
-    /* The queues of source locks that the operation has passed through once this event completes. */
+    /* The queues of source locks that the operation has passed through once this event completes.
+     */
     uint32_t passed;
     uint8_t counter, queue;
 } queued_event;
