@@ -163,6 +163,18 @@ static uint32_t dwords_moved(const wls_operation *operation)
     return registers ? registers : WLS_MAX((operation->access_bytes + 3u) / 4, 1);
 }
 
+static uint32_t wmma_size(const wls_target *target, const wls_operation *operation)
+{
+    /* From getCoExecInfo in LLVM's AMDGPUCoExecInfo.h. It leaves out the sparse forms, which are
+     * taken to be as long as the dense ones. */
+    static const uint8_t steps[WLS_SHAPE_COUNT] = {
+        [WLS_WMMA_SHORT] = 4,    [WLS_WMMA_FLOAT] = 8,   [WLS_WMMA_WIDE_FP8] = 8,
+        [WLS_WMMA_INTEGER] = 16, [WLS_SWMMAC_FLOAT] = 8, [WLS_SWMMAC_INTEGER] = 16,
+    };
+    uint32_t listed = steps[wls_matrix_shape_of(operation)];
+    return listed ? listed : registers_in(operation, WLS_ROLE_SRC0) * (target->wave_size / 32u);
+}
+
 static uint32_t size_of(const wls_target *target, const wls_operation *operation, wls_class kind)
 {
     enum {
@@ -178,7 +190,7 @@ static uint32_t size_of(const wls_target *target, const wls_operation *operation
     case WLS_CLASS_MFMA:
         return wls_matrix_passes(target, operation);
     case WLS_CLASS_WMMA:
-        return registers_in(operation, WLS_ROLE_SRC0) * (target->wave_size / 32u);
+        return wmma_size(target, operation);
     default:
         return wls_is_memory_unit(unit_of(kind)) ? dwords_moved(operation) : 0;
     }
@@ -248,7 +260,7 @@ static void cost_matrix(const wls_model *model, const wls_operation *operation, 
     cost->latency += busy;
     add_use(cost, WLS_UNIT_VALU, overlaps ? prefix + reading : busy);
     add_use(cost, WLS_UNIT_MATRIX, busy);
-    add_gap(cost, WLS_GATE_MEMORY, prefix + figures[WLS_GAP_VALU_TO_MEMORY]);
+    add_gap(cost, WLS_GATE_MEMORY, prefix + figures[WLS_GAP_MATRIX_TO_MEMORY]);
     if (tail)
         add_gap(cost, WLS_GATE_EXCLUSIVE, prefix + busy + tail + (widest >= 4 ? per_16_bytes : 0));
 }

@@ -60,6 +60,7 @@ static const char *const figure_names[WLS_FIRST_UNIT_FIGURE] = {
     [WLS_WAVE64_PASSES] = "issue.wave64_passes",
     [WLS_BRANCH_TAKEN] = "branch.taken",
     [WLS_GAP_VALU_TO_MEMORY] = "gap.valu_to_memory",
+    [WLS_GAP_MATRIX_TO_MEMORY] = "gap.matrix_to_memory",
     [WLS_GAP_VALU_SGPR_TO_SALU] = "gap.valu_sgpr_to_salu",
     [WLS_GAP_VALU_SGPR_TO_BRANCH] = "gap.valu_sgpr_to_branch",
     [WLS_GAP_SALU_TO_BRANCH] = "gap.salu_to_branch",

@@ -51,7 +51,7 @@ typedef enum wls_class {
     WLS_CLASS_DOUBLE,
     WLS_CLASS_DOUBLE_TRANS,
     WLS_CLASS_MFMA, /* size: passes */
-    WLS_CLASS_WMMA, /* size: registers of A, in wave32 */
+    WLS_CLASS_WMMA, /* size: registers of A in wave32; on gfx1250, its steps */
     /* The size of a memory instruction is the dwords that each lane moves. */
     WLS_CLASS_SMEM,
     WLS_CLASS_LDS_READ,
@@ -89,6 +89,7 @@ typedef enum wls_figure {
     WLS_WAVE64_PASSES,
     WLS_BRANCH_TAKEN,
     WLS_GAP_VALU_TO_MEMORY,
+    WLS_GAP_MATRIX_TO_MEMORY,
     WLS_GAP_VALU_SGPR_TO_SALU,
     WLS_GAP_VALU_SGPR_TO_BRANCH,
     WLS_GAP_SALU_TO_BRANCH,

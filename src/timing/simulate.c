@@ -375,15 +375,21 @@ static bool goes_before(const wave *young, const wave *old)
     return young->priority > old->priority;
 }
 
+/* `issue` comes in as the previous issue, which no later one can precede. */
 static wave *pick_wave(const machine *state, bound *issue)
 {
+    uint64_t now = issue->time;
     wave *picked = NULL;
     for (wave *self = state->waves; self < state->waves + state->run->waves; self++) {
-        if (!self->next || self->at_barrier || (picked && self->own.time > issue->time))
+        uint64_t soonest = WLS_MAX(self->own.time, now);
+        if ((picked && soonest > issue->time) || !self->next || self->at_barrier)
+            continue;
+        /* It has to be ready before this time to be picked. */
+        uint64_t deadline = picked ? issue->time + goes_before(self, picked) : UINT64_MAX;
+        if (soonest >= deadline)
             continue;
         bound earliest = earliest_issue(state, self);
-        if (!picked || earliest.time < issue->time ||
-            (earliest.time == issue->time && goes_before(self, picked))) {
+        if (earliest.time < deadline) {
             picked = self;
             *issue = earliest;
         }

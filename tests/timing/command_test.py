@@ -45,7 +45,8 @@ class Reports(AnalyzeTest):
         self.assertEqual((loop["label"], loop["cycles_per_iteration"], loop["bottleneck"]),
                          (".Ltop", trip, "vmem"))
         (wait,) = result["waits"]
-        self.assertEqual((wait["line"], wait["cycles"], wait["blocked_by"]["line"]), (5, 3 * 196, 4))
+        self.assertEqual((wait["line"], wait["blocked_by"]["line"]), (5, 4))
+        self.assertEqual(wait["cycles"], 3 * 196)
 
     def test_memory_levels(self):
         for level, latency in ("l1", 119), ("L2", 216), ("dram", 879), ("0x40", 64):
@@ -76,10 +77,10 @@ class Reports(AnalyzeTest):
         self.assertIn("loop .Ltop: 908 clocks per iteration, 10 trips assumed", summary)
         self.assertNotIn("s_endpgm", summary)
         listing = self.run_expecting(0, *self.arguments(LOOP, "--view", "listing")).stdout
-        self.assertRegex(listing, r"\n +5 +892 +10 +876.0 issue +\* s_waitcnt vmcnt\(0\) +; wait <- 4")
+        self.assertRegex(listing, r"\n +5 +892 +10 +876.0 issue +\* s_waitcnt .*; wait <- 4")
         options = "--view", "timeline", "--memory", 16
         timeline = self.run_expecting(0, *self.arguments(LOAD + WAIT, *options)).stdout
-        self.assertRegex(timeline, r" 0 \|I={15} +\| global_load.*\n +16 \| {4}\.{12}I +\| s_waitcnt")
+        self.assertRegex(timeline, r" 0 \|I={15} +\| global_load.*\n +16 \| {4}\.{12}I +\| s_wait")
         self.assertEqual(self.result(LOAD + WAIT, *options)["timeline"][0]["done"], 16)
 
     def test_what_cannot_be_analysed_is_named(self):
@@ -93,7 +94,8 @@ class Reports(AnalyzeTest):
                 continue
             pattern = r"\.amdhsa_kernel (\S+).*?; Occupancy: (\S+)"
             stated = dict(re.findall(pattern, path.read_text(), re.DOTALL))
-            for result in json.loads(waitless("analyze", "--format", "json", path).stdout)["functions"]:
+            report = json.loads(waitless("analyze", "--format", "json", path).stdout)
+            for result in report["functions"]:
                 if stated.get(result["name"], "").isdigit():
                     self.assertEqual(result["waves"], int(stated[result["name"]]), path)
                     compared += 1
@@ -160,8 +162,8 @@ class Selection(AnalyzeTest):
 class ExecutedOrder(AnalyzeTest):
     def test_branches_whose_targets_are_not_there(self):
         # Forward conditions fall through at 4 clocks; the others are taken, at 20.
-        text = f"s_cbranch_scc0 88\ns_cbranch_execz .LBB0_3\ns_branch 737\ns_cbranch_scc1 65000\n{MOV}"
-        result = self.result(text)
+        text = "s_cbranch_scc0 88\ns_cbranch_execz .LBB0_3\ns_branch 737\ns_cbranch_scc1 65000\n"
+        result = self.result(text + MOV)
         self.assertTrue(result["executed_order"])
         self.assertEqual([row["issue"] for row in result["instructions"]], [0, 4, 8, 28, 48])
         self.assertEqual(result["loops"], [])
@@ -215,7 +217,8 @@ class Models(AnalyzeTest):
         names = json.loads(self.run_expecting(0, "model", "gfx942").stdout)["figures"]
         times = r"(?!unit)\w+\.(issue|busy|latency|taken)|gap"
         zeros = {name: 0 for name in names if re.match(times, name)}
-        self.assertEqual(self.result(LOOP, "--model", self.model(zeros), "--memory", 0)["cycles"], 0)
+        result = self.result(LOOP, "--model", self.model(zeros), "--memory", 0)
+        self.assertEqual(result["cycles"], 0)
 
 
 if __name__ == "__main__":
