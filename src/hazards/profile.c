@@ -80,6 +80,11 @@ static const wls_classes classes_by_mnemonic[WLS_MNEMONIC_COUNT] = {
     [WLS_OP_DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64] = IS_BARRIER_ARRIVE,
 };
 
+const wls_files wls_special_files[WLS_SCALAR_END] = {
+    [WLS_VCC_LO] = IN_VCC,   [WLS_VCC_HI] = IN_VCC, [WLS_EXEC_LO] = IN_EXEC,
+    [WLS_EXEC_HI] = IN_EXEC, [WLS_M0] = IN_M0,      [WLS_SCC] = IN_SCC,
+};
+
 /* s_nop keeps this many bits of its count, by getSNopBits in LLVM's GCNSubtarget.h. */
 unsigned wls_longest_s_nop(const wls_target *target)
 {
@@ -206,18 +211,21 @@ static wls_classes classes_of_special(wls_special special)
 
 static void add_operands(const wls_operation *operation, wls_profile *profile)
 {
+    wls_files read = 0, written = 0;
     for (unsigned i = 0; i < operation->operand_count; i++) {
         const wls_operand *operand = &operation->operands[i];
         if (operand->kind == WLS_OPERAND_REGISTERS) {
             wls_files file = wls_file_of(operand->registers);
-            profile->read |= operand->use & WLS_READ ? file : 0;
-            profile->written |= operand->use & WLS_WRITE ? file : 0;
+            read |= operand->use & WLS_READ ? file : 0;
+            written |= operand->use & WLS_WRITE ? file : 0;
         } else if (operand->kind == WLS_OPERAND_SPECIAL) {
             profile->classes |= classes_of_special((wls_special)operand->value);
             if (operand->role == WLS_ROLE_DST2)
                 profile->effects |= VALU_WRITES_SCALAR;
         }
     }
+    profile->read = read;
+    profile->written = written;
 }
 
 static wls_classes class_if(const wls_operation *operation, wls_traits traits, wls_classes classes)

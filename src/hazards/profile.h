@@ -156,24 +156,13 @@ uint16_t wls_identity_of(const wls_operation *operation, const wls_profile *prof
 /* The first registers that one operation writes and the other reads; there may be none. */
 wls_registers wls_written_and_read(const wls_operation *writer, const wls_operation *reader);
 
+extern const wls_files wls_special_files[WLS_SCALAR_END]; /* 0 where it is IN_SGPR */
+
 static inline wls_files wls_file_of(wls_registers registers)
 {
     if (wls_is_vector(registers.first))
         return wls_is_agpr(registers.first) ? IN_AGPR : IN_VGPR;
-    switch (registers.first) {
-    case WLS_EXEC_LO:
-    case WLS_EXEC_HI:
-        return IN_EXEC;
-    case WLS_VCC_LO:
-    case WLS_VCC_HI:
-        return IN_VCC;
-    case WLS_M0:
-        return IN_M0;
-    case WLS_SCC:
-        return IN_SCC;
-    default:
-        return IN_SGPR;
-    }
+    return wls_special_files[registers.first] ? wls_special_files[registers.first] : IN_SGPR;
 }
 
 static inline bool wls_is_unasked(const wls_operand *operand)

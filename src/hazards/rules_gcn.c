@@ -28,10 +28,13 @@ static const wls_hazard hazards[] = {
                  "a vector memory instruction reads an SGPR too soon after a VALU wrote it",
                  "The hardware assumes that no vector memory instruction depends on a scalar "
                  "result of the vector ALU, so it may use the old descriptor, address or offset. "
-                 "Leave 5 wait states after a VALU writes an SGPR, VCC or EXEC, which every such "
-                 "instruction reads. Scalar loads are exempt." UNLESS_REWRITTEN,
-                 WLS_GUIDES "; " WLS_LLVM("checkVMEMHazards")),
-        WLS_ROWS(SCALAR_RESULT(IS_VMEM, READS, 5), SCALAR_RESULT_IN_LLVM(IS_VMEM, READS, 5)),
+                 "Leave 5 wait states after a VALU writes an SGPR or VCC that the instruction "
+                 "names. Scalar loads are exempt. LLVM also pads after `v_cmpx` for the EXEC that "
+                 "every such instruction reads; Mesa does not and AMD's own kernels do not, so "
+                 "that is reported only under --strict." UNLESS_REWRITTEN,
+                 WLS_GUIDES "; " WLS_LLVM("checkVMEMHazards") "; " WLS_MESA),
+        WLS_ROWS(SCALAR_RESULT(IS_VMEM, READ_AS_SOURCE, 5),
+                 SCALAR_RESULT_IN_LLVM(IS_VMEM, READS, 5)),
     },
     {
         WLS_RULE("lane-select", WLS_GCN, "a lane number is used too soon after a VALU wrote it",
@@ -199,9 +202,14 @@ static const wls_hazard hazards[] = {
     {
         WLS_RULE("exec-lane", CDNA3_ON, "a lane is picked too soon after a VALU wrote EXEC",
                  "Leave 4 wait states between a VALU that writes EXEC and `v_readlane`, "
-                 "`v_readfirstlane` or `v_writelane`.",
+                 "`v_readfirstlane` or `v_writelane`." UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkVALUHazards")),
         WLS_ROWS({.producer = {IS_VALU, WRITES, IN_EXEC},
+                  .consumer = {IS_READ_LANE | IS_WRITE_LANE},
+                  .need = 4,
+                  .replaced_by = IS_SALU},
+                 {.demand = WLS_DEMAND_LLVM,
+                  .producer = {IS_VALU, WRITES, IN_EXEC},
                   .consumer = {IS_READ_LANE | IS_WRITE_LANE},
                   .need = 4}),
     },

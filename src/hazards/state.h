@@ -10,6 +10,7 @@ typedef struct wls_token {
     wls_rows rows;
     wls_registers registers; /* none if the rows name no operand */
     wls_registers partner;   /* WLS_OWN_PAIR: the earlier producer's */
+    uint32_t footprint;      /* of `registers` */
     uint32_t born;           /* the timer's reading just after the producer */
     uint32_t assumed_before; /* likewise, of `assumed` */
     uint32_t producer;       /* WLS_NONE for the function's entry */
@@ -48,6 +49,15 @@ typedef struct wls_trail {
 } wls_trail;
 
 typedef WLS_LIST(wls_trail) wls_trails;
+
+/* A bit for every eight registers, wrapped round. Registers that overlap share a bit, and most
+ * that do not share none, so one test passes over most tokens. */
+static inline uint32_t wls_footprint(wls_registers registers)
+{
+    unsigned first = registers.first / 8u, last = (registers.first + registers.count - 1u) / 8u;
+    uint64_t bits = ((UINT64_C(2) << WLS_MIN(last - first, 31u)) - 1) << first % 32;
+    return (uint32_t)(bits | bits >> 32);
+}
 
 static inline uint32_t wls_age(const wls_state *state, const wls_token *token)
 {

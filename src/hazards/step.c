@@ -124,28 +124,31 @@ static void find_hits(wls_engine *engine, uint32_t consumer, wls_rows rows)
 {
     const wls_operation *operation = wls_operation_at(engine->function, consumer);
     const wls_selector *selector = &engine->plan->consumers;
-    wls_rows regardless = rows & selector->any_registers, wanted = regardless;
+    wls_rows regardless = rows & selector->any_registers;
     use uses[MOST_USES];
     unsigned use_count = 0;
+    uint32_t footprint = 0;
     for (unsigned i = 0; i < operation->operand_count; i++) {
         wls_rows selected = wls_select_rows(selector, rows, operation, &operation->operands[i]);
         if (selected) {
             uses[use_count++] = (use){selected, operation->operands[i].registers};
-            wanted |= selected;
+
+            footprint |= wls_footprint(operation->operands[i].registers);
         }
     }
-    if (!wanted)
+    if (!footprint && !regardless)
         return;
 
     wls_sweep_tokens(&engine->state);
-    for (uint32_t i = 0; i < engine->state.tokens.count; i++) {
-        const wls_token *token = &engine->state.tokens.items[i];
-        if (!(token->rows & wanted))
+    const wls_token *token = engine->state.tokens.items, *end = token + engine->state.tokens.count;
+    for (; token < end; token++) {
+        if (!(token->footprint & footprint) && !(token->rows & regardless))
             continue;
         if (token->rows & regardless)
             weigh(engine, token, token->rows & regardless, consumer, (wls_registers){0});
         for (unsigned j = 0; j < use_count; j++)
-            if (wls_registers_overlap(token->registers, uses[j].registers))
+            if ((token->rows & uses[j].rows) &&
+                wls_registers_overlap(token->registers, uses[j].registers))
                 weigh(engine, token, token->rows & uses[j].rows, consumer, uses[j].registers);
     }
 }
@@ -333,13 +336,15 @@ static void produce(wls_engine *engine, const wls_kind *kind, uint32_t instructi
         .identity = wls_identity_of(operation, &kind->profile),
         .shape = kind->profile.shape,
     };
-    open_rows(engine, kind, &token, kind->produces & plan->producers.any_registers);
+    if (kind->produces & plan->producers.any_registers)
+        open_rows(engine, kind, &token, kind->produces & plan->producers.any_registers);
     for (unsigned i = 0; i < operation->operand_count; i++) {
         const wls_operand *operand = &operation->operands[i];
         wls_rows rows = wls_select_rows(&plan->producers, kind->produces, operation, operand);
         if (!rows)
             continue;
         token.registers = operand->registers;
+        token.footprint = wls_footprint(operand->registers);
         rows = drop_unmet_rows(engine, rows, operand->registers);
         if (rows & plan->pairs)
             open_pairs(engine, kind, token, rows & plan->pairs);

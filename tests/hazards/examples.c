@@ -31,7 +31,7 @@
 /* clang-format off */
 const hazard_example hazard_examples[] = {
     {"valu-sgpr-vmem", "gfx803", READ_LANE, "buffer_load_dword v1, off, s[0:3], s4", .states = 5},
-    {"valu-sgpr-vmem", "gfx942", CMPX, "global_load_dword v3, v[4:5], off", .states = 5},
+    {"valu-sgpr-vmem", "gfx942", CMPX, "global_load_dword v3, v[4:5], off", .states = 5, STRICT},
     {"valu-sgpr-vmem", "gfx900", "v_cmp_eq_u32 s[4:5], v0, v1\ns_mov_b32 s4, 0",
      "global_load_dword v1, v2, s[4:5]", .states = 4},
     {"valu-sgpr-vmem", "gfx900", READ_LANE "\ns_add_u32 s4, s4, 1",
@@ -83,6 +83,7 @@ const hazard_example hazard_examples[] = {
     {"valu-sgpr-valu", "gfx950", "v_cmp_eq_u32 vcc, v0, v1", "v_cndmask_b32 v2, v3, v4, vcc",
      .states = 2, STRICT},
     {"exec-lane", "gfx942", CMPX, READ_LANE, .states = 4},
+    {"exec-lane", "gfx942", CMPX "\ns_mov_b64 exec, -1", READ_LANE, .states = 3, STRICT},
     {"vgpr-readlane", "gfx942", "v_mov_b32 v0, 0", READ_LANE, .states = 1},
     {"vgpr-permlane", "gfx950", "v_mov_b32 v0, 0", "v_permlane16_swap_b32 v0, v1", .states = 2},
     {"vgpr-permlane", "gfx950", "v_mov_b32 v1, 0", "v_permlane32_swap_b32 v0, v1", .states = 2},
