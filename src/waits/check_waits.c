@@ -10,7 +10,7 @@
 /* Many findings that each have a long path would take quadratic room. */
 enum {
     PATH_EDGES_FOR_EACH_EDGE = 16,
-    SPARE_PATH_EDGES = 1 << 22,
+    SPARE_PATH_EDGES = 1 << 20,
 };
 
 typedef struct reporter {

@@ -79,16 +79,17 @@ static void join_record(joining *join, wls_record record)
                    (tracker->scheme->credits >> WLS_DOUBT_DRAIN & 1);
     if (drained && !wls_presume_done(tracker, &record, WLS_DOUBT_DRAIN))
         return;
-    record.instance = extend_trail(join, record.instance);
-
     uint64_t key = wls_record_key(&record);
     copy_records_below(join, key);
     const wls_wait_state *state = join->state;
     if (join->next < state->count && wls_record_key(&state->records[join->next]) == key) {
         wls_record merged = state->records[join->next++];
+        if (wls_is_younger(&record, &merged))
+            record.instance = extend_trail(join, record.instance);
         join->changed |= wls_merge_records(&merged, &record);
         record = merged;
     } else {
+        record.instance = extend_trail(join, record.instance);
         join->changed = true;
     }
     WLS_PUSH(tracker->arena, &tracker->merged, record);
@@ -108,7 +109,7 @@ static bool join_records(wls_tracker *tracker, wls_wait_state *state, const wls_
     copy_records_below(&join, UINT64_MAX);
     state->count = tracker->merged.count;
     if (state->count > state->capacity) {
-        state->capacity = WLS_MAX(state->count, 2 * state->capacity);
+        state->capacity = WLS_MAX(state->count, state->capacity + state->capacity / 4);
         state->records = WLS_NEW_RAW(tracker->arena, wls_record, state->capacity);
     }
     memcpy(state->records, tracker->merged.items, state->count * sizeof(wls_record));

@@ -3,9 +3,7 @@
 bool wls_merge_records(wls_record *into, const wls_record *other)
 {
     wls_record merged = *into;
-    /* The younger is the harder to prove done, so it is the one that a finding shows. */
-    bool younger =
-        other->age != into->age ? other->age < into->age : other->wary_age < into->wary_age;
+    bool younger = wls_is_younger(other, into);
     if (younger)
         merged = *other;
     merged.wary_age = WLS_MIN(into->wary_age, other->wary_age);

@@ -69,6 +69,14 @@ static inline uint8_t wls_age_of(const wls_record *record)
     return record->age == WLS_PRESUMED_DONE ? record->wary_age : record->age;
 }
 
+/* Of two records, the younger is the harder to prove done, so it is the one that a finding shows.
+ */
+static inline bool wls_is_younger(const wls_record *record, const wls_record *other)
+{
+    return record->age != other->age ? record->age < other->age
+                                     : record->wary_age < other->wary_age;
+}
+
 /* Makes `into` stand for both records, and says whether that changed what it proves. */
 bool wls_merge_records(wls_record *into, const wls_record *other);
 
