@@ -20,14 +20,22 @@ typedef struct slot_set {
     uint64_t bits[WLS_WORDS_FOR(WLS_SLOT_COUNT)];
 } slot_set;
 
+/* A VGPR whose running lanes were set to 1 or 0 by a mask, earlier in the block. */
+typedef struct lane_flags {
+    wls_registers vgpr; /* none if there is no such VGPR */
+    wls_term *mask, *exec;
+} lane_flags;
+
 typedef struct namer {
     const wls_cfg *cfg;
     wls_conditions *conditions;
     wls_terms *terms;
     wls_loops loops;
-    slot_set *written;   /* by each loop */
-    uint32_t slot_count; /* the places are left out where no jump needs them */
-    unsigned mask_size;  /* registers in a lane mask */
+    slot_set *written;     /* by each loop */
+    uint32_t slot_count;   /* the places are left out where no jump needs them */
+    unsigned mask_size;    /* registers in a lane mask */
+    bool has_vector_modes; /* that make vector instructions not do what they say */
+    lane_flags flags;
     wls_term **state;
     uint32_t birth;
 } namer;
@@ -392,6 +400,84 @@ static void apply_scalar(namer *names, const wls_scalar *scalar, uint32_t instru
     set_place(names, scalar->result, place);
 }
 
+/* Vector instructions */
+
+static wls_term *read_exec(namer *names)
+{
+    return read_registers(names, (wls_registers){WLS_EXEC_LO, (uint16_t)names->mask_size});
+}
+
+static wls_term *mask_if(namer *names, wls_term *condition)
+{
+    wls_term *none = constant(names, 0);
+    if (names->mask_size == 2)
+        none = binary(names, WLS_TERM_PAIR, none, none);
+    return choose(names, condition, wls_inverted_term(names->terms, none), none);
+}
+
+/* The lanes that would pass if they ran; NULL unless each tests the same values, or its flag. */
+static wls_term *passing_lanes(namer *names, const wls_scalar *test)
+{
+    if (wls_is_vector(test->a.registers.first))
+        return NULL;
+    wls_term *a = read_half(names, &test->a, 0);
+    if (!wls_is_vector(test->b.registers.first))
+        return mask_if(names, compute(names, test, a, read_half(names, &test->b, 0)));
+    if (!wls_registers_overlap(names->flags.vgpr, test->b.registers) ||
+        names->flags.exec != read_exec(names))
+        return NULL;
+    wls_term *set = names->flags.mask, *clear = wls_inverted_term(names->terms, set);
+    set = binary(names, WLS_TERM_AND, set,
+                 mask_if(names, compute(names, test, a, constant(names, 1))));
+    clear = binary(names, WLS_TERM_AND, clear,
+                   mask_if(names, compute(names, test, a, constant(names, 0))));
+    return binary(names, WLS_TERM_OR, set, clear);
+}
+
+static bool is_constant_operand(const wls_operand *operand, int32_t value)
+{
+    return operand->kind == WLS_OPERAND_CONSTANT && operand->value == value &&
+           !(operand->use & WLS_ALTERED);
+}
+
+/* LLVM inverts a mask by turning it into flags with v_cndmask, and comparing those. */
+static void note_flags(namer *names, const wls_operation *operation)
+{
+    if (wls_has(operation, WLS_IS_RELATIVE) ||
+        wls_find_use(operation, WLS_WRITE, names->flags.vgpr))
+        names->flags.vgpr = (wls_registers){0};
+    if (operation->mnemonic != WLS_OP_V_CNDMASK_B32 ||
+        wls_has(operation, WLS_IS_DPP | WLS_IS_SDWA) || operation->encoding == WLS_VOPD ||
+        !is_constant_operand(wls_find_operand(operation, WLS_ROLE_SRC0), 0) ||
+        !is_constant_operand(wls_find_operand(operation, WLS_ROLE_SRC1), 1))
+        return;
+    const wls_operand *mask = wls_find_operand(operation, WLS_ROLE_MASK);
+    if (mask && mask->kind == WLS_OPERAND_REGISTERS && mask->registers.count == names->mask_size)
+        names->flags = (lane_flags){operation->operands[0].registers,
+                                    read_registers(names, mask->registers), read_exec(names)};
+}
+
+static bool apply_lane_test(namer *names, const wls_operation *operation)
+{
+    wls_scalar test;
+    if (names->has_vector_modes || !wls_decode_lane_test(operation, &test))
+        return false;
+    wls_term *passing = passing_lanes(names, &test);
+    if (passing)
+        write_registers(names, test.result, binary(names, WLS_TERM_AND, read_exec(names), passing));
+    return passing != NULL;
+}
+
+static bool has_vector_modes(const wls_function *function)
+{
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        uint16_t mnemonic = wls_operation_at(function, i)->mnemonic;
+        if (mnemonic == WLS_OP_S_SETVSKIP || mnemonic == WLS_OP_S_SET_GPR_IDX_ON)
+            return true;
+    }
+    return false;
+}
+
 static void apply(namer *names, uint32_t index)
 {
     const wls_operation *operation = wls_operation_at(names->cfg->function, index);
@@ -400,6 +486,9 @@ static void apply(namer *names, uint32_t index)
         apply_scalar(names, &scalar, index);
         return;
     }
+    if (apply_lane_test(names, operation))
+        return;
+    note_flags(names, operation);
     for (unsigned i = 0; i < operation->operand_count; i++)
         if (written_by(&operation->operands[i]).count)
             forget(names, written_by(&operation->operands[i]));
@@ -414,7 +503,6 @@ static void apply(namer *names, uint32_t index)
 /* What makes the branch be taken, or NULL. */
 static wls_term *branch_condition(namer *names, const wls_operation *branch)
 {
-    wls_registers exec = {WLS_EXEC_LO, (uint16_t)names->mask_size};
     switch (branch->mnemonic) {
     case WLS_OP_S_CBRANCH_SCC0:
         return is_zero(names, names->state[WLS_SCC]);
@@ -425,9 +513,9 @@ static wls_term *branch_condition(namer *names, const wls_operation *branch)
     case WLS_OP_S_CBRANCH_VCCNZ:
         return is_not_zero(names, names->state[WLS_SLOT_VCCNZ]);
     case WLS_OP_S_CBRANCH_EXECZ:
-        return is_zero(names, read_registers(names, exec));
+        return is_zero(names, read_exec(names));
     case WLS_OP_S_CBRANCH_EXECNZ:
-        return is_not_zero(names, read_registers(names, exec));
+        return is_not_zero(names, read_exec(names));
     default:
         return NULL;
     }
@@ -537,6 +625,7 @@ static void enter_block(namer *names, uint32_t block, wls_term **first)
                 names->terms, (wls_term_form){.kind = WLS_TERM_MERGE, .low = slot}, birth,
                 slot == WLS_SCC || slot == WLS_SLOT_VCCNZ ? &zero_or_one : &wls_any_value);
     names->birth = birth + 1;
+    names->flags = (lane_flags){0};
 }
 
 /* A kernel's wave is launched with at least one lane running. */
@@ -563,6 +652,7 @@ bool wls_find_conditions(const wls_cfg *cfg, const uint64_t *wanted, wls_arena *
                    .conditions = conditions,
                    .terms = &conditions->terms,
                    .slot_count = cfg->function->jump_count > 1 ? WLS_SLOT_COUNT : WLS_SLOT_PLACES,
+                   .has_vector_modes = has_vector_modes(cfg->function),
                    .mask_size = cfg->function->target.wave_size / 32u};
     find_loop_writes(&names, wanted, arena);
     for (uint32_t rank = 0; rank < cfg->reachable_count; rank++) {

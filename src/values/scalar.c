@@ -131,6 +131,18 @@ static const scalar_row scalar_rows[] = {
     [WLS_OP_S_BITCMP1_B64] = ROW(TEST_BIT, TEST, 64, COMPARISON, .amount = 1),
 };
 
+static const struct {
+    uint16_t if_unsigned, if_signed;
+    uint8_t kind;
+} lane_tests[] = {
+    {WLS_OP_V_CMP_EQ_U32, WLS_OP_V_CMP_EQ_I32, WLS_SCALAR_EQUAL},
+    {WLS_OP_V_CMP_NE_U32, WLS_OP_V_CMP_NE_I32, WLS_SCALAR_UNEQUAL},
+    {WLS_OP_V_CMP_LT_U32, WLS_OP_V_CMP_LT_I32, WLS_SCALAR_LESS},
+    {WLS_OP_V_CMP_LE_U32, WLS_OP_V_CMP_LE_I32, WLS_SCALAR_LESS_EQUAL},
+    {WLS_OP_V_CMP_GT_U32, WLS_OP_V_CMP_GT_I32, WLS_SCALAR_GREATER},
+    {WLS_OP_V_CMP_GE_U32, WLS_OP_V_CMP_GE_I32, WLS_SCALAR_GREATER_EQUAL},
+};
+
 static uint64_t low_bits(uint64_t value, unsigned bits)
 {
     return bits >= 64 ? value : value & ((UINT64_C(1) << bits) - 1);
@@ -142,10 +154,9 @@ static int64_t sign_extend(uint64_t value, unsigned bits)
     return (int64_t)((low_bits(value, bits) ^ sign) - sign);
 }
 
-static wls_scalar_source read_source(const wls_operation *operation, unsigned index,
+static wls_scalar_source read_source(const wls_operation *operation, const wls_operand *operand,
                                      const scalar_row *row)
 {
-    const wls_operand *operand = &operation->operands[index];
     wls_scalar_source source = {.operand = operand};
     if (operand->kind == WLS_OPERAND_REGISTERS) {
         source.registers = operand->registers;
@@ -168,7 +179,7 @@ bool wls_decode_scalar(const wls_operation *operation, wls_scalar *scalar)
     const scalar_row *row = &scalar_rows[operation->mnemonic];
     if (row->kind == WLS_SCALAR_UNKNOWN)
         return false;
-    wls_scalar_source first = read_source(operation, 0, row);
+    wls_scalar_source first = read_source(operation, &operation->operands[0], row);
     *scalar = (wls_scalar){.kind = row->kind,
                            .bits = row->bits,
                            .scc = row->scc,
@@ -180,9 +191,9 @@ bool wls_decode_scalar(const wls_operation *operation, wls_scalar *scalar)
                            .b = {.is_constant = true}};
     if (row->form == NO_SOURCE)
         return true;
-    scalar->a = read_source(operation, 1, row);
+    scalar->a = read_source(operation, &operation->operands[1], row);
     if (row->form == BINARY) {
-        scalar->b = read_source(operation, 2, row);
+        scalar->b = read_source(operation, &operation->operands[2], row);
     } else if (row->form == KEEPS_RESULT) {
         scalar->b = first;
     } else if (row->form == IN_PLACE || row->form == TEST) {
@@ -196,6 +207,28 @@ bool wls_decode_scalar(const wls_operation *operation, wls_scalar *scalar)
         scalar->b = (wls_scalar_source){.registers = scalar->result};
     }
     return true;
+}
+
+bool wls_decode_lane_test(const wls_operation *operation, wls_scalar *scalar)
+{
+    if (!wls_has(operation, WLS_IS_COMPARE) || wls_has(operation, WLS_IS_DPP | WLS_IS_SDWA))
+        return false;
+    for (size_t i = 0; i < WLS_COUNT_OF(lane_tests); i++) {
+        scalar_row row = {.bits = 32, .is_signed = operation->mnemonic == lane_tests[i].if_signed};
+        if (!row.is_signed && operation->mnemonic != lane_tests[i].if_unsigned)
+            continue;
+        const wls_operand *result = wls_find_operand(operation, WLS_ROLE_DST);
+        *scalar = (wls_scalar){
+            .kind = lane_tests[i].kind,
+            .bits = row.bits,
+            .is_signed = row.is_signed,
+            .result = read_source(operation, result, &row).registers,
+            .a = read_source(operation, wls_find_operand(operation, WLS_ROLE_SRC0), &row),
+            .b = read_source(operation, wls_find_operand(operation, WLS_ROLE_SRC1), &row),
+        };
+        return true;
+    }
+    return false;
 }
 
 /* -1, 0 or 1. */

@@ -77,6 +77,9 @@ typedef struct wls_scalar {
  * s_addk, s_cmov, s_not, s_cmpk and the like come out in the general form. */
 bool wls_decode_scalar(const wls_operation *operation, wls_scalar *scalar);
 
+/* The same for a vector compare of 32-bit integers, whose `result` is its lane mask. */
+bool wls_decode_lane_test(const wls_operation *operation, wls_scalar *scalar);
+
 static inline bool wls_scalar_reads_scc(const wls_scalar *scalar)
 {
     return scalar->kind == WLS_SCALAR_SELECT || scalar->kind == WLS_SCALAR_ADD_CARRY ||

@@ -218,10 +218,10 @@ static wls_term *make_commutative(wls_terms *terms, wls_term_form form)
     form.is_wide = a->form.is_wide;
     if (a == b && (form.kind == WLS_TERM_AND || form.kind == WLS_TERM_OR))
         return a;
-    /* How EXEC is restored after an `if`: the lanes that ran, or those that did before. */
-    if (form.kind == WLS_TERM_OR && b->form.kind == WLS_TERM_AND &&
-        (b->form.operands[0] == a || b->form.operands[1] == a))
-        return a;
+    /* A mask is often cut down to EXEC twice, and EXEC is restored by adding what it was. */
+    if (b->form.kind == WLS_TERM_AND && (b->form.operands[0] == a || b->form.operands[1] == a) &&
+        (form.kind == WLS_TERM_AND || form.kind == WLS_TERM_OR))
+        return form.kind == WLS_TERM_AND ? b : a;
     if (wls_is_constant_term(b)) {
         if (has_constant(a, form.kind)) {
             form.operands[0] = a->form.operands[1];
@@ -237,37 +237,6 @@ static wls_term *make_commutative(wls_terms *terms, wls_term_form form)
     form.operands[0] = a;
     form.operands[1] = b;
     return intern(terms, form);
-}
-
-/* Moves the test to the value that the operand was computed from, where that loses nothing. */
-static wls_term *make_within(wls_terms *terms, wls_term_form form)
-{
-    if (form.high + 1 == form.low)
-        return wls_constant_term(terms, 1);
-    wls_term *a = form.operands[0];
-    if (has_constant(a, WLS_TERM_ADD)) {
-        form.operands[0] = a->form.operands[0];
-        form.low -= constant_in(a);
-        form.high -= constant_in(a);
-        return intern(terms, form);
-    }
-    wls_range set = wls_range_between(form.low, form.high);
-    bool if_true = wls_range_holds(&set, 1), if_false = wls_range_holds(&set, 0);
-    if (has_constant(a, WLS_TERM_SELECT) && wls_is_constant_term(a->form.operands[0])) {
-        if_true = wls_range_holds(&set, a->form.operands[0]->form.low);
-        if_false = wls_range_holds(&set, constant_in(a));
-        a = a->form.operands[2];
-    }
-    if (a->form.kind != WLS_TERM_WITHIN)
-        return intern(terms, form);
-    if (if_true == if_false)
-        return wls_constant_term(terms, if_true);
-    if (if_true)
-        return a;
-    return intern(
-        terms,
-        (wls_term_form){
-            {a->form.operands[0]}, WLS_TERM_WITHIN, a->form.high + 1, a->form.low - 1, false});
 }
 
 /* One order serves both `a < b` and `b > a`: the other is WLS_ABOVE minus it. */
@@ -286,6 +255,63 @@ static wls_term *make_order(wls_terms *terms, wls_term_form form)
         return order;
     return wls_binary_term(terms, WLS_TERM_ADD, wls_inverted_term(terms, order),
                            wls_constant_term(terms, WLS_ABOVE + 1));
+}
+
+/* A test of whether `a ^ b` or `a - b` is 0 compares the two. As `a - b` is `a + ~b + 1`, that is
+ * whether `a + ~b` is all ones. Gives the order, or NULL for any other test. */
+static wls_term *order_behind(wls_terms *terms, const wls_term *tested, uint32_t value)
+{
+    wls_term_form order = {{tested->form.operands[0], tested->form.operands[1]},
+                           .kind = WLS_TERM_ORDER};
+    bool is_sum = tested->form.kind == WLS_TERM_ADD && value == UINT32_MAX;
+    if (tested->form.is_wide || !(is_sum || (tested->form.kind == WLS_TERM_XOR && value == 0)) ||
+        wls_is_constant_term(order.operands[1]))
+        return NULL;
+    for (unsigned i = 0; is_sum && i < 2; i++) {
+        if (has_constant(order.operands[i], WLS_TERM_XOR) &&
+            constant_in(order.operands[i]) == UINT32_MAX) {
+            order.operands[i] = order.operands[i]->form.operands[0];
+            return make_order(terms, order);
+        }
+    }
+    return is_sum ? NULL : make_order(terms, order);
+}
+
+/* Moves the test to the value that the operand was computed from, where that loses nothing. */
+static wls_term *make_within(wls_terms *terms, wls_term_form form)
+{
+    if (form.high + 1 == form.low)
+        return wls_constant_term(terms, 1);
+    wls_term *a = form.operands[0];
+    if (has_constant(a, WLS_TERM_ADD)) {
+        form.operands[0] = a->form.operands[0];
+        form.low -= constant_in(a);
+        form.high -= constant_in(a);
+        a = form.operands[0];
+    }
+    bool is_one_value = form.low == form.high, is_all_but_one = form.low == form.high + 2;
+    wls_term *order =
+        is_one_value || is_all_but_one ? order_behind(terms, a, form.low - is_all_but_one) : NULL;
+    if (order)
+        return is_one_value ? wls_within_term(terms, order, WLS_SAME, WLS_SAME)
+                            : wls_within_term(terms, order, WLS_SAME + 1, WLS_SAME - 1);
+    wls_range set = wls_range_between(form.low, form.high);
+    bool if_true = wls_range_holds(&set, 1), if_false = wls_range_holds(&set, 0);
+    if (has_constant(a, WLS_TERM_SELECT) && wls_is_constant_term(a->form.operands[0])) {
+        if_true = wls_range_holds(&set, a->form.operands[0]->form.low);
+        if_false = wls_range_holds(&set, constant_in(a));
+        a = a->form.operands[2];
+    }
+    if (a->form.kind != WLS_TERM_WITHIN)
+        return intern(terms, form);
+    if (if_true == if_false)
+        return wls_constant_term(terms, if_true);
+    if (if_true)
+        return a;
+    return intern(
+        terms,
+        (wls_term_form){
+            {a->form.operands[0]}, WLS_TERM_WITHIN, a->form.high + 1, a->form.low - 1, false});
 }
 
 static wls_term *make_pair(wls_terms *terms, wls_term_form form)

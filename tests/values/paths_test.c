@@ -73,6 +73,8 @@ TEST(through_copies_and_arithmetic)
     AGREE(SKIP_IF("s_cmp_eq_u32 s8, 0"), OUT_IF("s_sub_u32 s8, s8, 1"));
     AGREE(SKIP_IF("s_mul_i32 s10, s8, s9\ns_cmp_gt_u32 s10, 5"),
           OUT_IF("s_mul_i32 s11, s9, s8\ns_cmp_gt_u32 s11, 5"));
+    AGREE(SKIP_IF("s_cmp_eq_u32 s8, s9"), OUT_IF("s_sub_u32 s10, s9, s8\ns_cmp_eq_u32 s10, 0"));
+    AGREE(SKIP_IF("s_cmp_lt_u32 s8, s9"), OUT_IF("s_xor_b32 s10, s9, s8"));
     DIFFER(SKIP_IF("s_cmp_gt_u32 s8, 5"), OUT_IF("s_add_u32 s8, s8, 1\ns_cmp_gt_u32 s8, 5"));
 }
 
@@ -110,6 +112,16 @@ TEST(lane_masks)
     /* A write to half of VCC need not reach the bit that the branch tests. */
     DIFFER("s_cbranch_scc1 .Lskip",
            "s_mov_b32 vcc_lo, 0\ns_mov_b32 vcc_hi, 0\ns_cbranch_vccz .Lout");
+}
+
+TEST(vector_compares_of_scalars)
+{
+    AGREE(SKIP_IF("s_cmp_lt_i32 s8, 4"), "v_cmp_gt_i32 vcc, 5, s8\ns_cbranch_vccnz .Lout");
+    DIFFER(SKIP_IF("s_cmp_lt_i32 s8, 4"), "v_cmp_gt_i32 vcc, 5, v8\ns_cbranch_vccnz .Lout");
+    const char *flags = SKIP_IF("s_cmp_eq_u32 s8, 1\ns_cselect_b64 s[10:11], 0, -1\n"
+                                "v_cndmask_b32 v8, 0, 1, s[10:11]\nv_cmp_ne_u32 s[12:13], 1, v8");
+    AGREE(flags, "s_and_b64 vcc, exec, s[12:13]\ns_cbranch_vccnz .Lout");
+    DIFFER(flags, "s_and_b64 vcc, exec, s[12:13]\ns_cbranch_vccz .Lout");
 }
 
 TEST(writes_that_are_not_modelled_end_a_fact)
@@ -270,6 +282,7 @@ int main(void)
         cmocka_unit_test(known_bits),
         cmocka_unit_test(flags),
         cmocka_unit_test(lane_masks),
+        cmocka_unit_test(vector_compares_of_scalars),
         cmocka_unit_test(writes_that_are_not_modelled_end_a_fact),
         cmocka_unit_test(loop_counters),
         cmocka_unit_test(a_fault_on_a_late_trip_is_found),

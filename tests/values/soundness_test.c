@@ -69,6 +69,18 @@ static void write_masking(wls_builder *text, uint64_t *seed, bool is_wide)
                     is_wide ? "s[4:5]" : "s4", a);
 }
 
+static void write_lane_test(wls_builder *text, uint64_t *seed, bool is_wide)
+{
+    const char *a = word_or_constant(seed), *b = ONE_OF(seed, "v0", "v0", "0", "1", "3");
+    if (random_below(seed, 2))
+        wls_appendf(text, "v_cndmask_b32_e64 v0, 0, 1, %s\n", is_wide ? "s[4:5]" : "s4");
+    if (random_below(seed, 4) == 0)
+        write_masking(text, seed, is_wide);
+    const char *relation = ONE_OF(seed, "eq", "ne", "lt", "le", "gt", "ge");
+    wls_appendf(text, "v_cmp_%s_%s_e64 %s, %s, %s\n", relation, ONE_OF(seed, "u32", "i32"),
+                is_wide ? "vcc" : "vcc_lo", a, b);
+}
+
 static void write_branch(wls_builder *text, uint64_t *seed)
 {
     const char *a = word(seed), *b = word_or_constant(seed);
@@ -88,7 +100,7 @@ static const char *scalar_program(wls_arena *arena, uint64_t seed, bool is_wide)
     wls_builder text = {.arena = arena};
     for (unsigned label = 0; label < LABELS; label++) {
         for (uint32_t count = 2 + random_below(&seed, 6); count > 0; count--) {
-            uint32_t kind = random_below(&seed, 12);
+            uint32_t kind = random_below(&seed, 13);
             const char *result = word(&seed);
             if (kind < 3)
                 write_arithmetic(&text, &seed);
@@ -98,6 +110,8 @@ static const char *scalar_program(wls_arena *arena, uint64_t seed, bool is_wide)
                 wls_appendf(&text, "s_mov_b32 %s, %s\n", result, word_or_constant(&seed));
             else if (kind == 6)
                 wls_appendf(&text, "s_load_dword %s, s[8:9], 0\ns_waitcnt lgkmcnt(0)\n", result);
+            else if (kind == 7)
+                write_lane_test(&text, &seed, is_wide);
             else
                 write_branch(&text, &seed);
         }
