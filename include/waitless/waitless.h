@@ -187,6 +187,7 @@ typedef struct waitless_summary {
     uint64_t silenced;     /* findings hidden by a comment or the baseline */
     uint64_t not_analysed; /* functions and files */
     uint64_t unreadable;   /* those of them that are damaged, missing or over a limit */
+    uint64_t unreachable;  /* instructions that no path leads to, and so were not checked */
 } waitless_summary;
 
 #define WAITLESS_NO_ADDRESS UINT64_MAX

@@ -25,6 +25,7 @@ static wls_status check_function(waitless_context *context, const wls_cfg *cfg, 
         WLS_TRY(wls_describe_wait_states(&pass, states));
         wls_report_states(report, origin, cfg->function, states);
     }
+    wls_report_unreachable(report, cfg);
     wls_report_findings(report, origin, cfg->function, &findings, &context->scratch);
     return WLS_OK;
 }

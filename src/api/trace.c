@@ -210,8 +210,9 @@ static wls_status follow(waitless_context *context, void *arguments)
 waitless_status waitless_traces_follow(waitless_context *context, waitless_traces *traces,
                                        const size_t *blocks, size_t count)
 {
-    return wls_call(context, follow,
-                    &(query){traces, .given = &(waitless_trace_change){blocks, count, NULL}});
+    return wls_call(
+        context, follow,
+        &(query){.traces = traces, .given = &(waitless_trace_change){blocks, count, NULL}});
 }
 
 static wls_status parse_code(waitless_context *context, waitless_traces *traces, const char *text,

@@ -121,13 +121,14 @@ static void write_states(wls_writer *writer, const wls_report *report)
 static json_t *summary_json(const waitless_summary *summary)
 {
     /* clang-format off */
-    return json_pack("{sI sI sI sI sI sI sI sI}",
+    return json_pack("{sI sI sI sI sI sI sI sI sI}",
         "files", (json_int_t)summary->files,
         "functions", (json_int_t)summary->functions,
         "instructions", (json_int_t)summary->instructions,
         "errors", (json_int_t)summary->errors,
         "warnings", (json_int_t)summary->warnings,
         "unproved", (json_int_t)summary->unproved,
+        "unreachable", (json_int_t)summary->unreachable,
         "silenced", (json_int_t)summary->silenced,
         "not_analysed", (json_int_t)summary->not_analysed);
     /* clang-format on */

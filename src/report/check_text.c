@@ -229,6 +229,8 @@ static void write_summary(wls_writer *writer, const wls_report *report)
         wls_writef(writer, "; %" PRIu64 " not analysed", summary->not_analysed);
     if (summary->unproved)
         wls_writef(writer, "; %" PRIu64 " unproved (--strict lists them)", summary->unproved);
+    if (summary->unreachable)
+        write_count(writer, "; ", summary->unreachable, "unreachable instruction");
     if (summary->silenced)
         wls_writef(writer, "; %" PRIu64 " silenced", summary->silenced);
     wls_writef(writer, "\n");

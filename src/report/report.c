@@ -107,6 +107,19 @@ static wls_record make_record(wls_report *report, wls_quoter *quoter, const wls_
     return record;
 }
 
+/* Padding, and the s_endpgm that people put after a final jump, are not worth a mention. */
+void wls_report_unreachable(wls_report *report, const wls_cfg *cfg)
+{
+    uint32_t count = 0;
+    for (const wls_block *block = cfg->blocks; block < cfg->blocks + cfg->block_count; block++) {
+        for (uint32_t i = block->first; i < block->end && block->rank == WLS_NONE; i++) {
+            const wls_operation *operation = wls_operation_at(cfg->function, i);
+            count += operation->mnemonic != WLS_OP_S_NOP && !wls_has(operation, WLS_IS_END);
+        }
+    }
+    report->summary.unreachable += count;
+}
+
 void wls_report_findings(wls_report *report, wls_origin origin, const wls_function *function,
                          const wls_findings *findings, wls_arena *scratch)
 {
@@ -187,6 +200,7 @@ void wls_merge_reports(wls_report *report, const wls_report *other)
         add_note(report, other->notes.items[i]);
     report->summary.functions += other->summary.functions;
     report->summary.instructions += other->summary.instructions;
+    report->summary.unreachable += other->summary.unreachable;
     report->summary.unproved += other->summary.unproved;
     report->summary.silenced += other->summary.silenced;
     report->summary.unreadable += other->summary.unreadable;

@@ -96,6 +96,7 @@ typedef struct wls_origin {
 
 void wls_report_findings(wls_report *report, wls_origin origin, const wls_function *function,
                          const wls_findings *findings, wls_arena *scratch);
+void wls_report_unreachable(wls_report *report, const wls_cfg *cfg);
 /* `in_flight` has an entry for each instruction. */
 void wls_report_states(wls_report *report, wls_origin origin, const wls_function *function,
                        const char *const *in_flight);

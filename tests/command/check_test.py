@@ -49,6 +49,10 @@ class Statuses(CommandTest):
                 self.assertIn(cause, result.stdout + result.stderr)
                 self.assertNotIn("passed", result.stdout)
 
+    def test_code_that_cannot_be_reached_is_counted(self):
+        path = self.write("k.s", TARGET + clean() + faulty(".Ldead"))
+        self.assertIn("2 unreachable instructions", self.run_expecting(0, "check", path).stdout)
+
     def test_standard_input(self):
         report = self.json_expecting(1, "check", "-", "--target", "gfx942", input=faulty())
         self.assertEqual(report["findings"][0]["line"], 3)
