@@ -1,99 +1,59 @@
 /* An operation does not depend on its address (a branch holds its offset), so the bytes of an
- * encoding are the whole key. We work out each instruction's length ourselves, which lets a hit
- * go without LLVM, and lets the misses go to it in batches. */
+ * encoding are the whole key. We work out each instruction's length ourselves, which lets a hit go
+ * without LLVM. A miss is made from its shape where that is known, and the rest go to LLVM in
+ * batches. */
 #include "input/decoder.h"
 
 #include "input/disassembler.h"
+#include "input/shape.h"
+#include "input/word_table.h"
 
 #include <inttypes.h>
 
 enum {
-    FIRST_CAPACITY = 1 << 13,
     /* For all threads. A loader past its share forgets everything before the next function. */
     CACHE_BYTES = 96 << 20,
     SMALLEST_SHARE = 2 << 20,
-    KEY_BYTES = 16, /* the few longer encodings are not remembered */
     LOOK_AHEAD = 8,
+    /* Learning a shape costs two decodings, which a rare one would never repay. */
+    MISSES_BEFORE_LEARNING = 3,
+    BATCH = WLS_DISASSEMBLER_BATCH / 2,
 };
 
-/* An encoding's bytes, padded with zeros; `high` is inverted, so that no key is all zeros. */
-typedef struct key {
-    uint64_t low, high;
-} key;
-
-typedef struct slot {
-    key key;
-    const wls_operation *operation; /* NULL until decoded, and if it cannot be */
-} slot;
+typedef struct known_shape {
+    uint32_t misses;
+    const wls_shape *shape; /* NULL until it is learnt, and if it cannot be */
+} known_shape;
 
 typedef struct cache {
     struct cache *next;
     wls_target target;
     wls_length_table lengths;
-    slot *slots;
-    uint32_t count, capacity;
+    wls_word_table operations; /* a value is NULL until decoded, and if it cannot be */
+    wls_word_table shapes;     /* by sample 0, to a known_shape */
 } cache;
+
+typedef struct miss {
+    wls_word_slot *slot;
+    uint8_t size;
+    const known_shape *shape; /* or NULL */
+} miss;
 
 struct wls_decoders {
     wls_disassembler *disassembler;
     wls_arena arena; /* of the caches */
     cache *caches;
     /* One batch. */
-    key keys[WLS_DISASSEMBLER_BATCH];
-    slot *slots[WLS_DISASSEMBLER_BATCH];
-    slot *missed_slots[WLS_DISASSEMBLER_BATCH];
-    wls_bytes missed[WLS_DISASSEMBLER_BATCH];
-    wls_text texts[WLS_DISASSEMBLER_BATCH];
+    wls_words keys[BATCH];
+    wls_word_slot *slots[BATCH]; /* NULL for the few encodings that are longer than a key */
+    miss misses[BATCH];
+    known_shape *new_shapes[BATCH];
+    wls_words samples[2 * BATCH];
+    wls_bytes questions[2 * BATCH];
+    wls_text answers[2 * BATCH];
 };
 
 typedef struct wls_decoders decoders;
-
-static key key_of(const uint8_t *bytes, unsigned size)
-{
-    key made = {wls_read32(bytes), 0};
-    if (size > 4)
-        made.low = wls_read64(bytes);
-    if (size > 8)
-        made.high = size > 12 ? wls_read64(bytes + 8) : wls_read32(bytes + 8);
-    made.high = ~made.high;
-    return made;
-}
-
-static bool is_empty(const slot *candidate)
-{
-    return (candidate->key.low | candidate->key.high) == 0;
-}
-
-static uint32_t home_of(const cache *known, key wanted)
-{
-    uint64_t mixed = (wanted.low ^ wanted.high * 0xff51afd7ed558ccd) * 0x9e3779b97f4a7c15;
-    return (uint32_t)((mixed >> 32) * known->capacity >> 32);
-}
-
-/* The key's slot, or the empty one where it belongs. */
-static slot *find_slot(const cache *known, key wanted)
-{
-    for (uint32_t i = home_of(known, wanted);; i = (i + 1) & (known->capacity - 1)) {
-        slot *candidate = &known->slots[i];
-        if ((candidate->key.low == wanted.low && candidate->key.high == wanted.high) ||
-            is_empty(candidate))
-            return candidate;
-    }
-}
-
-static void make_room(wls_arena *arena, cache *known, uint32_t more)
-{
-    if (known->count + more <= known->capacity / 4 * 3)
-        return;
-    const slot *old = known->slots;
-    uint32_t old_capacity = known->capacity;
-    uint32_t capacity = WLS_MAX(old_capacity * 2, FIRST_CAPACITY);
-    known->slots = WLS_NEW_ARRAY(arena, slot, capacity);
-    known->capacity = capacity;
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (!is_empty(&old[i]))
-            *find_slot(known, old[i].key) = old[i];
-}
 
 static cache *find_cache(decoders *state, const wls_target *target, unsigned thread_count)
 {
@@ -168,40 +128,94 @@ static wls_status decode_alone(decoders *state, const cache *known, wls_bytes en
     return WLS_ERR_UNSUPPORTED;
 }
 
+static const wls_operation *parse_answer(decoders *state, const cache *known, size_t index)
+{
+    const wls_operation *operation;
+    wls_error ignored; /* decode_alone() says why */
+    wls_text text = state->answers[index];
+    return is_instruction(text) && parse(state, known, text, &operation, &ignored) == WLS_OK
+               ? operation
+               : NULL;
+}
+
+static wls_status ask(decoders *state, const cache *known, uint32_t count, wls_error *error)
+{
+    return count == 0 ? WLS_OK
+                      : wls_disassemble(state->disassembler, &known->target, state->questions,
+                                        count, state->answers, error);
+}
+
 /* Finds a slot for each instruction, and returns how many of the slots are new. */
 static uint32_t look_up(decoders *state, cache *known, const uint8_t *code,
                         const wls_instruction *instructions, uint32_t count)
 {
-    make_room(&state->arena, known, count);
-    const uint8_t *bytes = code;
-    for (uint32_t i = 0; i < count; bytes += instructions[i++].size)
-        state->keys[i] = key_of(bytes, instructions[i].size);
+    wls_word_table *table = &known->operations;
+    wls_reserve_words(&state->arena, table, count);
+    for (uint32_t i = 0; i < count; code += instructions[i++].size)
+        state->keys[i] = wls_words_at(code, instructions[i].size);
     uint32_t missed = 0;
-    bytes = code;
-    for (uint32_t i = 0; i < count; bytes += instructions[i++].size) {
+    for (uint32_t i = 0; i < count; i++) {
         if (i + LOOK_AHEAD < count)
-            __builtin_prefetch(&known->slots[home_of(known, state->keys[i + LOOK_AHEAD])]);
-        slot *found = state->slots[i] = find_slot(known, state->keys[i]);
-        if (!is_empty(found) || instructions[i].size > KEY_BYTES)
-            continue;
-        found->key = state->keys[i];
-        known->count++;
-        state->missed_slots[missed] = found;
-        state->missed[missed++] = (wls_bytes){bytes, instructions[i].size};
+            __builtin_prefetch(wls_home_slot(table, &state->keys[i + LOOK_AHEAD]));
+        bool is_new = false;
+        state->slots[i] = instructions[i].size <= sizeof(wls_words)
+                              ? wls_claim_slot(table, &state->keys[i], &is_new)
+                              : NULL;
+        if (is_new)
+            state->misses[missed++] = (miss){state->slots[i], instructions[i].size, NULL};
     }
     return missed;
 }
 
-static wls_status learn(decoders *state, const cache *known, uint32_t missed, wls_error *error)
+/* Finds the shape of each miss, and learns those that have now come often enough. */
+static wls_status find_shapes(decoders *state, cache *known, uint32_t missed, wls_error *error)
 {
-    WLS_TRY(wls_disassemble(state->disassembler, &known->target, state->missed, missed,
-                            state->texts, error));
-    for (uint32_t i = 0; i < missed; i++) {
-        const wls_operation *operation;
-        if (is_instruction(state->texts[i]) &&
-            parse(state, known, state->texts[i], &operation, error) == WLS_OK)
-            state->missed_slots[i]->operation = operation;
+    wls_reserve_words(&state->arena, &known->shapes, missed);
+    size_t count = 0;
+    for (miss *at = state->misses; at < state->misses + missed; at++) {
+        wls_words *samples = &state->samples[2 * count];
+        if (!wls_sample_shape(&known->lengths, &at->slot->key, 0, &samples[0]))
+            continue;
+        bool is_new;
+        wls_word_slot *slot = wls_claim_slot(&known->shapes, &samples[0], &is_new);
+        if (is_new)
+            slot->value = WLS_NEW(&state->arena, known_shape);
+        known_shape *shape = (known_shape *)slot->value;
+        at->shape = shape;
+        if (++shape->misses != MISSES_BEFORE_LEARNING)
+            continue;
+        wls_sample_shape(&known->lengths, &samples[0], 1, &samples[1]);
+        for (size_t nth = 0; nth < 2; nth++)
+            state->questions[2 * count + nth] = (wls_bytes){(uint8_t *)&samples[nth], at->size};
+        state->new_shapes[count++] = shape;
     }
+    WLS_TRY(ask(state, known, (uint32_t)(2 * count), error));
+    for (size_t i = 0; i < count; i++) {
+        const wls_operation *first = parse_answer(state, known, 2 * i);
+        const wls_operation *second = parse_answer(state, known, 2 * i + 1);
+        if (first && second)
+            state->new_shapes[i]->shape = wls_learn_shape(&state->arena, &known->lengths,
+                                                          &state->samples[2 * i], first, second);
+    }
+    return WLS_OK;
+}
+
+static wls_status fill_misses(decoders *state, cache *known, uint32_t missed, wls_error *error)
+{
+    WLS_TRY(find_shapes(state, known, missed, error));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < missed; i++) {
+        miss at = state->misses[i];
+        if (at.shape && at.shape->shape)
+            at.slot->value = wls_apply_shape(&state->arena, at.shape->shape, &at.slot->key);
+        if (at.slot->value)
+            continue;
+        state->questions[count] = (wls_bytes){(const uint8_t *)&at.slot->key, at.size};
+        state->misses[count++] = at;
+    }
+    WLS_TRY(ask(state, known, count, error));
+    for (uint32_t i = 0; i < count; i++)
+        state->misses[i].slot->value = parse_answer(state, known, i);
     return WLS_OK;
 }
 
@@ -211,17 +225,16 @@ static wls_status decode_batch(decoders *state, cache *known, wls_bytes code, ui
 {
     wls_instruction *instructions = decoded->instructions + decoded->count;
     uint32_t missed = look_up(state, known, code.data + decoded->size, instructions, count);
-    if (missed)
-        WLS_TRY(learn(state, known, missed, error));
+    WLS_TRY(fill_misses(state, known, missed, error));
     for (uint32_t i = 0; i < count; i++) {
         wls_instruction *instruction = &instructions[i];
-        bool remembered = instruction->size <= KEY_BYTES;
-        instruction->operation = remembered ? state->slots[i]->operation : NULL;
+        wls_word_slot *slot = state->slots[i];
+        instruction->operation = slot ? slot->value : NULL;
         if (!instruction->operation) {
             wls_bytes encoding = {code.data + decoded->size, instruction->size};
             WLS_TRY(decode_alone(state, known, encoding, &instruction->operation, error));
-            if (remembered)
-                state->slots[i]->operation = instruction->operation;
+            if (slot)
+                slot->value = instruction->operation;
         }
         decoded->count++;
         decoded->size += instruction->size;
@@ -258,7 +271,7 @@ wls_status wls_decode(wls_loader *loader, const wls_target *target, wls_bytes co
     cache *known = find_cache(state, target, loader->thread_count);
     uint32_t count = measure(known, code, stop, address, decoded->instructions);
     while (decoded->count < count) {
-        uint32_t batch = WLS_MIN(count - decoded->count, WLS_DISASSEMBLER_BATCH);
+        uint32_t batch = WLS_MIN(count - decoded->count, BATCH);
         WLS_TRY(decode_batch(state, known, code, batch, decoded, error));
     }
     if (decoded->size < stop)

@@ -1,5 +1,5 @@
 /* Source: the "Microcode Formats" chapter of each of AMD's ISA guides, and LLVM's
- * AMDGPUDisassembler.cpp. tests/input/encoding_test.c compares the lengths with LLVM's. */
+ * AMDGPUDisassembler.cpp. tests/input/decoder_test.c compares the lengths with LLVM's. */
 #include "input/encoding.h"
 
 /* Values of a source field that stand for more words after the instruction. */
@@ -32,41 +32,49 @@ static const struct {
     const char *bits;
     uint8_t words;
     length_rule rule;
+    wls_word_format format;
 } format_rows[] = {
-    {WLS_ALL_FAMILIES, "0", 1, VECTOR_SOURCE},              /* VOP1, VOP2, VOPC */
-    {WLS_GCN, "0010111", 2, FIXED},                         /* v_madmk_f32, v_fmamk_f32 */
-    {WLS_GCN, "0011000", 2, FIXED},                         /* v_madak_f32, v_fmaak_f32 */
-    {WLS_GCN, "010010", 2, FIXED},                          /* v_madmk_f16, v_madak_f16 */
-    {WLS_GFX10, "010000", 2, FIXED},                        /* v_madmk_f32, v_madak_f32 */
-    {WLS_RDNA, "010110", 2, FIXED},                         /* v_fmamk_f32, v_fmaak_f32 */
-    {WLS_RDNA, "0110111", 2, FIXED},                        /* v_fmamk_f16 */
-    {WLS_RDNA, "0111000", 2, FIXED},                        /* v_fmaak_f16 */
-    {WLS_GFX1250, "0100011", 3, FIXED},                     /* v_fmamk_f64 */
-    {WLS_GFX1250, "0100100", 3, FIXED},                     /* v_fmaak_f64 */
-    {WLS_ALL_FAMILIES, "10", 1, TWO_SCALAR_SOURCES},        /* SOP2 */
-    {FROM_GFX11, "101000101", 2, FIXED},                    /* s_fmaak_f32 */
-    {FROM_GFX11, "101000110", 2, FIXED},                    /* s_fmamk_f32 */
-    {WLS_ALL_FAMILIES, "1011", 1, FIXED},                   /* SOPK, SOPP */
-    {WLS_GCN, "101110100", 2, FIXED},                       /* s_setreg_imm32_b32 */
-    {WLS_GFX10, "101110101", 2, FIXED},                     /* s_setreg_imm32_b32 */
-    {FROM_GFX11, "101110011", 2, FIXED},                    /* s_setreg_imm32_b32 */
-    {WLS_ALL_FAMILIES, "101111101", 1, ONE_SCALAR_SOURCE},  /* SOP1 */
-    {WLS_ALL_FAMILIES, "101111110", 1, TWO_SCALAR_SOURCES}, /* SOPC */
-    {WLS_ALL_FAMILIES, "11", 2, FIXED},                     /* memory, export, GCN's VOP3 */
-    {WLS_GCN, "110101", 1, FIXED},                          /* VINTRP */
-    {WLS_GFX950, "110100111", 2, VOP3_SCALE_PREFIX},        /* VOP3P */
-    {WLS_GFX10, "110010", 1, FIXED},                        /* VINTRP */
-    {WLS_RDNA, "110101", 2, VOP3_SOURCES},                  /* VOP3 */
-    {WLS_RDNA, "11001100", 2, VOP3_SOURCES},                /* VOP3P */
-    {WLS_GFX10, "111100", 2, GFX10_ADDRESS_LIST},           /* MIMG */
-    {WLS_GFX11, "111100", 2, GFX11_ADDRESS_LIST},           /* MIMG */
-    {FROM_GFX11, "110010", 2, VOPD_SOURCES},                /* VOPD */
-    {FROM_GFX11, "11001110", 1, FIXED},                     /* LDSDIR */
-    {WLS_GFX1250, "11001111", 3, FIXED},                    /* VOPD3 */
-    {WLS_GFX12, "110001", 3, FIXED},                        /* VBUFFER */
-    {WLS_GFX12, "110100", 3, FIXED},                        /* VIMAGE, tensor */
-    {WLS_GFX12, "111001", 3, FIXED},                        /* VSAMPLE */
-    {WLS_GFX12, "111011", 3, FIXED},                        /* VFLAT, VGLOBAL, VSCRATCH */
+    {WLS_ALL_FAMILIES, "0", 1, VECTOR_SOURCE, WLS_FORMAT_VOP2},
+    {WLS_ALL_FAMILIES, "0111110", 1, VECTOR_SOURCE, WLS_FORMAT_VOPC},
+    {WLS_ALL_FAMILIES, "0111111", 1, VECTOR_SOURCE, WLS_FORMAT_VOP1},
+    {WLS_GCN, "0010111", 2, FIXED, WLS_FORMAT_VOP2},     /* v_madmk_f32, v_fmamk_f32 */
+    {WLS_GCN, "0011000", 2, FIXED, WLS_FORMAT_VOP2},     /* v_madak_f32, v_fmaak_f32 */
+    {WLS_GCN, "010010", 2, FIXED, WLS_FORMAT_VOP2},      /* v_madmk_f16, v_madak_f16 */
+    {WLS_GFX10, "010000", 2, FIXED, WLS_FORMAT_VOP2},    /* v_madmk_f32, v_madak_f32 */
+    {WLS_RDNA, "010110", 2, FIXED, WLS_FORMAT_VOP2},     /* v_fmamk_f32, v_fmaak_f32 */
+    {WLS_RDNA, "0110111", 2, FIXED, WLS_FORMAT_VOP2},    /* v_fmamk_f16 */
+    {WLS_RDNA, "0111000", 2, FIXED, WLS_FORMAT_VOP2},    /* v_fmaak_f16 */
+    {WLS_GFX1250, "0100011", 3, FIXED, WLS_FORMAT_VOP2}, /* v_fmamk_f64 */
+    {WLS_GFX1250, "0100100", 3, FIXED, WLS_FORMAT_VOP2}, /* v_fmaak_f64 */
+    {WLS_ALL_FAMILIES, "10", 1, TWO_SCALAR_SOURCES, WLS_FORMAT_SOP2},
+    {FROM_GFX11, "101000101", 2, FIXED, WLS_FORMAT_SOP2},   /* s_fmaak_f32 */
+    {FROM_GFX11, "101000110", 2, FIXED, WLS_FORMAT_SOP2},   /* s_fmamk_f32 */
+    {WLS_ALL_FAMILIES, "1011", 1, FIXED, WLS_FORMAT_OTHER}, /* SOPK */
+    {WLS_GCN, "101110100", 2, FIXED, WLS_FORMAT_OTHER},     /* s_setreg_imm32_b32 */
+    {WLS_GFX10, "101110101", 2, FIXED, WLS_FORMAT_OTHER},   /* s_setreg_imm32_b32 */
+    {FROM_GFX11, "101110011", 2, FIXED, WLS_FORMAT_OTHER},  /* s_setreg_imm32_b32 */
+    {WLS_ALL_FAMILIES, "101111101", 1, ONE_SCALAR_SOURCE, WLS_FORMAT_SOP1},
+    {WLS_ALL_FAMILIES, "101111110", 1, TWO_SCALAR_SOURCES, WLS_FORMAT_SOPC},
+    {WLS_ALL_FAMILIES, "101111111", 1, FIXED, WLS_FORMAT_SOPP},
+    {WLS_ALL_FAMILIES, "11", 2, FIXED, WLS_FORMAT_OTHER}, /* SMEM, MTBUF, MIMG, export */
+    {WLS_ALL_FAMILIES, "110110", 2, FIXED, WLS_FORMAT_DS},
+    {WLS_ALL_FAMILIES, "110111", 2, FIXED, WLS_FORMAT_FLAT},
+    {WLS_ALL_FAMILIES, "111000", 2, FIXED, WLS_FORMAT_BUFFER},
+    {WLS_GCN, "110100", 2, FIXED, WLS_FORMAT_VOP3},
+    {WLS_GCN, "110101", 1, FIXED, WLS_FORMAT_OTHER}, /* VINTRP */
+    {WLS_GFX9, "110100111", 2, VOP3_SCALE_PREFIX, WLS_FORMAT_VOP3P},
+    {WLS_GFX10, "110010", 1, FIXED, WLS_FORMAT_OTHER}, /* VINTRP */
+    {WLS_RDNA, "110101", 2, VOP3_SOURCES, WLS_FORMAT_VOP3},
+    {WLS_RDNA, "11001100", 2, VOP3_SOURCES, WLS_FORMAT_VOP3P},
+    {WLS_GFX10, "111100", 2, GFX10_ADDRESS_LIST, WLS_FORMAT_OTHER}, /* MIMG */
+    {WLS_GFX11, "111100", 2, GFX11_ADDRESS_LIST, WLS_FORMAT_OTHER}, /* MIMG */
+    {FROM_GFX11, "110010", 2, VOPD_SOURCES, WLS_FORMAT_OTHER},      /* VOPD */
+    {FROM_GFX11, "11001110", 1, FIXED, WLS_FORMAT_OTHER},           /* LDSDIR */
+    {WLS_GFX1250, "11001111", 3, FIXED, WLS_FORMAT_OTHER},          /* VOPD3 */
+    {WLS_GFX12, "110001", 3, FIXED, WLS_FORMAT_OTHER},              /* VBUFFER */
+    {WLS_GFX12, "110100", 3, FIXED, WLS_FORMAT_OTHER},              /* VIMAGE, tensor */
+    {WLS_GFX12, "111001", 3, FIXED, WLS_FORMAT_OTHER},              /* VSAMPLE */
+    {WLS_GFX12, "111011", 3, FIXED, WLS_FORMAT_OTHER},              /* VFLAT, VGLOBAL, VSCRATCH */
 };
 
 void wls_make_length_table(const wls_target *target, wls_length_table *table)
@@ -83,6 +91,7 @@ void wls_make_length_table(const wls_target *target, wls_length_table *table)
         }
         for (size_t top = first; top < first + count; top++) {
             table->formats[top].words = format_rows[i].words;
+            table->formats[top].format = (uint8_t)format_rows[i].format;
             table->formats[top].rule = (uint8_t)format_rows[i].rule;
         }
     }

@@ -12,11 +12,42 @@ enum {
 
 #define WLS_S_NOP_0 UINT32_C(0xbf800000)
 
+/* An encoding's words, then zeros. Like the GPU, every host that ROCm runs on is little-endian. */
+typedef struct wls_words {
+    uint32_t word[4];
+} wls_words;
+
+static inline wls_words wls_words_at(const uint8_t *bytes, unsigned size)
+{
+    return (wls_words){{wls_read32(bytes), size > 4 ? wls_read32(bytes + 4) : 0,
+                        size > 8 ? wls_read32(bytes + 8) : 0,
+                        size > 12 ? wls_read32(bytes + 12) : 0}};
+}
+
+/* The formats whose fields shape.c knows. */
+typedef enum wls_word_format {
+    WLS_FORMAT_OTHER,
+    WLS_FORMAT_VOP1,
+    WLS_FORMAT_VOP2,
+    WLS_FORMAT_VOPC,
+    WLS_FORMAT_VOP3,
+    WLS_FORMAT_VOP3P,
+    WLS_FORMAT_SOP1,
+    WLS_FORMAT_SOP2,
+    WLS_FORMAT_SOPC,
+    WLS_FORMAT_SOPP,
+    WLS_FORMAT_DS,
+    WLS_FORMAT_FLAT,
+    WLS_FORMAT_BUFFER,
+    WLS_FORMAT_COUNT,
+} wls_word_format;
+
 /* How to find an instruction's length on one target, by the top nine bits of its first word. */
 typedef struct wls_length_table {
     struct {
-        uint8_t words; /* without a literal */
-        uint8_t rule;  /* what may add to that */
+        uint8_t words;  /* without a literal */
+        uint8_t rule;   /* what may add to that */
+        uint8_t format; /* wls_word_format */
     } formats[512];
     wls_families families;
 } wls_length_table;
