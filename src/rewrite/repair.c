@@ -7,11 +7,13 @@
 #include "rewrite/repair.h"
 
 #include "base/bits.h"
+#include "check/suppression.h"
 #include "hazards/check_hazards.h"
 #include "rewrite/bounds.h"
 #include "rewrite/layout.h"
 #include "rewrite/place.h"
 #include "rewrite/plan.h"
+#include "waits/check_waits.h"
 
 enum {
     MOST_ROUNDS = 8,
@@ -208,35 +210,49 @@ static bool has_counter_waits(const wls_function *function)
     return false;
 }
 
-static wls_status repair_once(wls_editor *editor, const wls_findings *findings, bool is_first,
-                              const wls_draft **draft)
+/* An author who wrote no waits has chosen to rely on nothing: not on what only some sources allow,
+ * nor on a path being unable to run. */
+static wls_status fill_in_waits(const wls_editor *editor, const wls_draft **draft)
 {
-    bool lacks_waits = calls_for_any(editor, findings, WLS_KIND_WAIT);
-    bool lacks_cures = calls_for_any(editor, findings, WLS_KIND_HAZARD);
-    /* An author who wrote no waits has chosen to rely on nothing, so all doubts get a wait. */
-    bool filling = is_first && !has_counter_waits((*draft)->cfg.function);
-    if (!lacks_waits && !lacks_cures && !filling)
+    wls_check_options options = editor->options;
+    options.terse = true;
+    const wls_cfg *cfg = &(*draft)->cfg;
+    wls_findings findings = {.paths = cfg};
+    wls_pass pass = {cfg, &options, editor->keep, editor->scratch, &findings, editor->error};
+    WLS_TRY(wls_check_waits(&pass));
+    wls_silence_findings(cfg->function, &findings, editor->scratch);
+    wls_edits edits = wls_new_edits(editor->scratch, *draft);
+    WLS_TRY(add_waits(editor, &findings, true, &edits));
+    return wls_commit(editor, &edits, draft);
+}
+
+static wls_status repair_once(wls_editor *editor, bool may_plan, const wls_draft **draft)
+{
+    wls_findings findings;
+    WLS_TRY(wls_check_draft(editor, *draft, editor->options.strict, &findings));
+    editor->refusals.count = 0;
+    bool lacks_waits = calls_for_any(editor, &findings, WLS_KIND_WAIT);
+    if (!lacks_waits && !calls_for_any(editor, &findings, WLS_KIND_HAZARD))
         return WLS_OK;
     wls_edits edits = wls_new_edits(editor->scratch, *draft);
-    if (filling || (is_first && lacks_waits))
-        WLS_TRY(add_waits(editor, findings, filling, &edits));
+    if (may_plan && lacks_waits)
+        WLS_TRY(add_waits(editor, &findings, false, &edits));
     if (!wls_has_edits(&edits))
-        WLS_TRY(add_cures(editor, findings, &edits));
+        WLS_TRY(add_cures(editor, &findings, &edits));
     return wls_commit(editor, &edits, draft);
 }
 
 wls_status wls_repair(wls_editor *editor, const wls_draft **draft)
 {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        wls_findings findings;
-        WLS_TRY(wls_check_draft(editor, *draft, editor->options.strict, &findings));
-        editor->refusals.count = 0;
-        const wls_draft *before = *draft;
-        wls_arena_mark mark = wls_arena_save(editor->scratch);
-        wls_status status = repair_once(editor, &findings, round == 0, draft);
+    wls_arena_mark mark = wls_arena_save(editor->scratch);
+    bool filling = !has_counter_waits((*draft)->cfg.function);
+    wls_status status = filling ? fill_in_waits(editor, draft) : WLS_OK;
+    const wls_draft *checked = NULL;
+    for (int round = 0; status == WLS_OK && *draft != checked && round < MOST_ROUNDS; round++) {
         wls_arena_restore(editor->scratch, mark);
-        if (status != WLS_OK || *draft == before)
-            return status;
+        checked = *draft;
+        status = repair_once(editor, round == 0 && !filling, draft);
     }
-    return WLS_OK;
+    wls_arena_restore(editor->scratch, mark);
+    return status;
 }
