@@ -75,7 +75,7 @@ static wls_status start(waitless_context *context, void *arguments)
     fix->is_expanded = (work->flags & WAITLESS_FIX_EXPAND) && module->form == WLS_FORM_MACROS;
     if (!fix->is_expanded)
         return WLS_OK;
-    return wls_fail(&context->error, WLS_ERR_UNSUPPORTED, "macros cannot be expanded");
+    return wls_expand_source(&fix->arena, module, &fix->edits.lines.text, &context->error);
 }
 
 static wls_status count_functions(waitless_context *context, void *arguments)

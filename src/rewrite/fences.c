@@ -28,10 +28,8 @@ typedef struct analysis {
 
 static bool releases_vgprs(const wls_target *target, const wls_operation *operation)
 {
-    const wls_operand *message = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
     return operation->mnemonic == WLS_OP_S_SENDMSG && wls_target_in(target, WLS_HAS_VGPR_RELEASE) &&
-           message && message->kind == WLS_OPERAND_CONSTANT &&
-           message->value == VGPR_RELEASE_MESSAGE;
+           wls_immediate_field(operation) == VGPR_RELEASE_MESSAGE;
 }
 
 /* The counters whose waits an instruction may rely on, for something other than its registers. */

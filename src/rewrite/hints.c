@@ -26,15 +26,9 @@ static const char *const skip_names[] = {"SAME", "NEXT", "SKIP_1", "SKIP_2", "SK
 
 static const wls_reason reason = {.purpose = WLS_FOR_HINT};
 
-static uint32_t field_of(const wls_operation *operation)
-{
-    const wls_operand *field = wls_find_operand(operation, WLS_ROLE_IMMEDIATE);
-    return field && field->kind == WLS_OPERAND_CONSTANT ? (uint16_t)field->value : 0;
-}
-
 uint32_t wls_clause_length(const wls_operation *operation)
 {
-    return operation->mnemonic == WLS_OP_S_CLAUSE ? (field_of(operation) & CLAUSE_LENGTH_MASK) + 1
+    return operation->mnemonic == WLS_OP_S_CLAUSE ? (wls_immediate_field(operation) & CLAUSE_LENGTH_MASK) + 1
                                                   : 0;
 }
 
@@ -74,7 +68,7 @@ static void adjust_clause(const wls_editor *editor, wls_edits *edits, uint32_t i
         return;
     const wls_operation *shorter = NULL;
     if (kept > 1) {
-        uint32_t field = (field_of(clause) & ~(uint32_t)CLAUSE_LENGTH_MASK) | (kept - 1);
+        uint32_t field = (wls_immediate_field(clause) & ~(uint32_t)CLAUSE_LENGTH_MASK) | (kept - 1);
         shorter = wls_spell(editor, wls_text_of(wls_format(editor->keep, "s_clause 0x%x", field)));
     }
     wls_replace(edits, index, shorter, &reason);
@@ -107,7 +101,7 @@ static const char *delay_text(wls_arena *arena, uint32_t first, uint32_t skip, u
 static void adjust_delay(const wls_editor *editor, wls_edits *edits, uint32_t index)
 {
     const wls_function *function = edits->draft->cfg.function;
-    uint32_t field = field_of(wls_operation_at(function, index));
+    uint32_t field = wls_immediate_field(wls_operation_at(function, index));
     uint32_t first = field & DELAY_MASK, skip = field >> SKIP_SHIFT & SKIP_MASK;
     uint32_t second = field >> SECOND_DELAY_SHIFT;
     uint32_t last = index + 1 + skip;

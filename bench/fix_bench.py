@@ -1,0 +1,174 @@
+"""`fix` on compiler output and on hand-written kernels: is it right, what does it gain, and what
+does it cost?"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import wait_text
+from common import (ANALYSED, Context, Figure, Skipped, at_least, at_most, chip_of, cpu_seconds,
+                    measure, measured)
+
+# Timing and tightening cost far more than checking, so they use one file in this many.
+SAMPLE_ONE_IN = 7
+COUNTS = ("counter waits", "depctr waits", "nop slots")
+TIMED_CHIPS = ("gfx900", "gfx942", "gfx1030", "gfx1100-wave64", "gfx1200", "gfx1250")
+
+
+def written(context: Context, name: str, text: str) -> Path:
+    file = context.scratch / name
+    file.write_text(text)
+    return file
+
+
+def fixed(context: Context, file: Path, *options: str | Path) -> str:
+    return measure([context.waitless, "fix", *options, file], ANALYSED).stdout
+
+
+def clocks(context: Context, text: str, *options: str) -> list[int]:
+    """The prediction for each function."""
+    file = written(context, "timed.s", text)
+    run = measure([context.waitless, "analyze", "--format", "json", *options, file], ANALYSED)
+    return [function["cycles"] for function in run.json()["functions"]]
+
+
+def assembles(context: Context, file: Path, original: Path) -> bool:
+    system = "amdpal" if "-amdpal-" in file.read_text()[:200] else "amdhsa"
+    wave64 = ["-mattr=+wavefrontsize64"] if "wave64" in original.parent.name else []
+    run = measure(["llvm-mc-22", f"-triple=amdgcn-amd-{system}", f"-mcpu={chip_of(original)}",
+                   *wave64, "-filetype=obj", file, "-o", context.scratch / "out.o"], (0, 1))
+    return run.status == 0
+
+
+def change(name: str, before: int, after: int) -> Figure:
+    share = f" ({(after - before) / before:+.2%})" if before else ""
+    return Figure(name, f"{before:,} to {after:,}{share}")
+
+
+def refill(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
+    """Strips every wait and cure, and puts back what `fix` finds missing."""
+    theirs: Counter[str] = Counter()
+    ours: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    for index, file in enumerate(files):
+        text = file.read_text()
+        stripped = written(context, "stripped.s", wait_text.without_waits_or_cures(text))
+        run = measure([context.waitless, "fix", stripped], ANALYSED)
+        refilled = written(context, "refilled.s", run.stdout)
+        execution = measure([context.program("faults"), refilled])
+        failures["files that do not come out clean"] += run.status != 0
+        failures["files that do not assemble"] += not assembles(context, refilled, file)
+        failures["faults that the executor finds"] += int(execution.stdout)
+        failures["files that a second run changes"] += fixed(context, refilled) != run.stdout
+        if run.status or execution.stderr:
+            print(file, execution.stderr or run.stderr[-1000:], sep="\n")
+        theirs += wait_text.tally(text)
+        ours += wait_text.tally(run.stdout)
+        if index % SAMPLE_ONE_IN == 0:
+            theirs["clocks"] += sum(clocks(context, wait_text.without_delays(text)))
+            ours["clocks"] += sum(clocks(context, wait_text.without_delays(run.stdout)))
+    yield measured("refill: files", len(files))
+    for name, count in failures.items():
+        yield at_most(f"refill: {name}", count, 0)
+    for name in (*COUNTS, "clocks"):
+        yield change(f"refill: {name}, LLVM's to ours", theirs[name], ours[name])
+
+
+def kind_of_difference(function: wait_text.Function, ours: wait_text.Function,
+                       place: int, name: str) -> str:
+    count = ours.fields.get((place, name))
+    if count is not None:
+        return "ours is weaker" if count > function.fields[place, name] else "ours is stronger"
+    if name == "xcnt":
+        return "xcnt that another wait or the order of accesses implies"
+    if function.has_fences:
+        return "absent, in a function with atomics, cache operations or transfers"
+    if any(at < place and field == name and (at, field) not in function.fields
+           for at, field in ours.fields):
+        return "absent, after a wait of ours that LLVM lacks (before a loop)"
+    return "absent (left from an early round, or a flush before a loop)"
+
+
+def match(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
+    """How many of LLVM's wait fields come back in the same place with the same count."""
+    total = added = 0
+    kinds: Counter[str] = Counter()
+    for file in files:
+        text = file.read_text()
+        stripped = written(context, "stripped.s", wait_text.without_counter_waits(text))
+        refilled = fixed(context, stripped, "--tracking", "brackets")
+        for theirs, ours in zip(wait_text.functions_of(text), wait_text.functions_of(refilled)):
+            if theirs.has_barrier:
+                continue
+            total += len(theirs.fields)
+            added += len(ours.fields.keys() - theirs.fields.keys())
+            kinds.update(kind_of_difference(theirs, ours, *key)
+                         for key, count in theirs.fields.items() if ours.fields.get(key) != count)
+    yield at_least(f"brackets: share reproduced of LLVM's {total:,} wait fields",
+                   100 * (1 - kinds.total() / total), 95, "%")
+    for kind, count in kinds.most_common():
+        yield measured(f"brackets: {kind}", count)
+    yield measured("brackets: fields of ours where LLVM has none", added)
+
+
+def tighten(context: Context, name: str, texts: Sequence[str], *options: str) -> Iterator[Figure]:
+    """The texts have been repaired already, so that only tightening is measured."""
+    before: Counter[str] = Counter()
+    after: Counter[str] = Counter()
+    slower = unsettled = 0
+    for text in texts:
+        tight = fixed(context, written(context, "loose.s", text), "--tighten", *options)
+        again = fixed(context, written(context, "tight.s", tight), "--tighten", *options)
+        old, new = clocks(context, text), clocks(context, tight)
+        slower += sum(b > a for a, b in zip(old, new))
+        unsettled += again != tight
+        before += wait_text.tally(text) + Counter(clocks=sum(old))
+        after += wait_text.tally(tight) + Counter(clocks=sum(new))
+    name = f"{' '.join(('--tighten', *options))}, {len(texts)} {name}"
+    for count in (*COUNTS, "clocks"):
+        if before[count]:
+            yield change(f"{name}: {count}", before[count], after[count])
+    yield at_most(f"{name}: functions predicted slower", slower, 0)
+    yield at_most(f"{name}: files that a second run changes", unsettled, 0)
+
+
+def hand_written(context: Context) -> Iterator[Figure]:
+    kernels = sorted(context.checkout("hipBLASLt").glob("**/CustomKernels/*.s"))
+    texts = [fixed(context, file, "--expand") for file in kernels[::2 * SAMPLE_ONE_IN]]
+    yield from tighten(context, "hipBLASLt kernels", texts)
+    yield from tighten(context, "hipBLASLt kernels", texts, "--assume-no-fences")
+
+
+def cost(context: Context) -> Iterator[Figure]:
+    """Against `check` on the same input, for the largest file of each chip."""
+    worst: dict[str, float] = {}
+    for chip in TIMED_CHIPS:
+        text = max(context.corpus_files(chip), key=lambda file: file.stat().st_size).read_text()
+        lines = text.splitlines(True)
+        waits = [n for n, line in enumerate(lines) if wait_text.COUNTER_WAIT.match(line)]
+        lost = set(waits[::10])
+        some = "".join(line for n, line in enumerate(lines) if n not in lost)
+        for name, variant, options in (
+                ("fix, as compiled", text, []),
+                ("fix, a tenth of the waits deleted", some, []),
+                ("fix, every wait and cure deleted", wait_text.without_waits_or_cures(text), []),
+                ("fix --tighten, as compiled", text, ["--tighten"])):
+            file = written(context, "input.s", variant)
+            ratio = (cpu_seconds([context.waitless, "fix", *options, file], ANALYSED)
+                     / cpu_seconds([context.waitless, "check", "-j", "1", file], ANALYSED))
+            worst[name] = max(ratio, worst.get(name, 0))
+    for name, ratio in worst.items():
+        yield at_most(f"CPU time over check's, worst chip: {name}", ratio, 3)
+
+
+def run(context: Context) -> Iterator[Figure]:
+    files = context.corpus_files()
+    yield from cost(context)
+    yield from refill(context, files)
+    yield from match(context, files)
+    sample = [fixed(context, file) for file in files[::SAMPLE_ONE_IN]]
+    yield from tighten(context, "corpus files", sample)
+    try:
+        yield from hand_written(context)
+    except Skipped as reason:
+        yield Figure("hand-written kernels", f"skipped: {reason}")
