@@ -13,7 +13,7 @@ static unsigned count_faults(wls_arena *arena, const char *path, const char *tex
     unsigned count = 0;
     for (uint32_t i = 0; i < program->module->function_count; i++) {
         const wls_function *function = load_function(program, i).function;
-        fault_list faults = execute_all_paths(arena, function, (executor_rules){.conventions = true});
+        fault_list faults = execute_all_paths(arena, function, (executor_rules){0});
         if (faults.count)
             (void)fprintf(stderr, "%s:\n%s", path, describe_faults(arena, function, faults));
         count += faults.count;

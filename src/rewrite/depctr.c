@@ -211,30 +211,46 @@ static bool continues_previous(const merger *state, uint32_t block)
            state->loops.innermost[block] == state->loops.innermost[block - 1];
 }
 
-/* Folds each site into the one before it, if it guards no write between the two. */
-static void merge_upward(merger *state)
+static bool guards_any(const site *at, const effects *writes)
 {
-    site *earlier = NULL;
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (wls_waits_for(&at->wait, counter_of[field]) &&
+            (writes->writes[field] & at->after.read_ever))
+            return true;
+    return false;
+}
+
+static void move_up(merger *state, wls_proposal *proposal, uint32_t from, uint32_t to)
+{
+    wls_wait_combine(&state->sites[to]->wait, &state->sites[from]->wait);
+    state->sites[from]->wait = (wls_wait){0};
+    /* Waiting sooner can cost more than the instruction saves, so have each group timed. */
+    uint32_t count = proposal->stretches.count;
+    if (count && proposal->stretches.items[count - 1].first == to)
+        proposal->stretches.count--;
+    WLS_PUSH(proposal->editor->scratch, &proposal->stretches, (wls_stretch){to, from});
+}
+
+/* Folds each site into the one before it, if it guards no write between the two. */
+static void merge_upward(merger *state, wls_proposal *proposal)
+{
+    uint32_t earlier = WLS_NONE;
     effects since = {0};
     for (uint32_t block = 0; block < state->cfg->block_count; block++) {
         if (!continues_previous(state, block))
-            earlier = NULL;
+            earlier = WLS_NONE;
         for (uint32_t i = state->cfg->blocks[block].first; i < state->cfg->blocks[block].end; i++) {
-            site *at = state->sites[i];
+            const site *at = state->sites[i];
             effects made = effects_of(&state->cfg->function->instructions[i]);
-            bool guards = false;
-            for (int field = 0; field < FIELD_COUNT; field++) {
+            for (int field = 0; field < FIELD_COUNT; field++)
                 since.writes[field] |= made.writes[field];
-                guards |= at && wls_waits_for(&at->wait, counter_of[field]) &&
-                          (since.writes[field] & at->after.read_ever);
-            }
             if (!at || !at->wait.counters)
                 continue;
-            if (earlier && !guards) {
-                wls_wait_combine(&earlier->wait, &at->wait);
-                at->wait = (wls_wait){0};
+            if (earlier != WLS_NONE && proposal->licences[i] == WLS_MAY_MOVE &&
+                !guards_any(at, &since)) {
+                move_up(state, proposal, i, earlier);
             } else {
-                earlier = at;
+                earlier = i;
                 since = (effects){0};
             }
         }
@@ -255,7 +271,7 @@ static bool find_sites(merger *state, const wls_proposal *proposal)
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const wls_operation *operation = wls_operation_at(function, i);
         if (operation->wait && !(operation->wait->counters & ~fields) &&
-            proposal->licences[i] == WLS_MAY_MOVE &&
+            proposal->licences[i] != WLS_MUST_KEEP &&
             wls_is_ordinary_wait(proposal->editor, operation) &&
             state->cfg->blocks[wls_block_of(state->cfg, i)].rank != WLS_NONE) {
             state->sites[i] = WLS_NEW(proposal->editor->scratch, site);
@@ -298,9 +314,12 @@ wls_status wls_propose_merging(wls_proposal *proposal)
     state.sites = WLS_NEW_ARRAY(editor->scratch, site *, function->instruction_count);
     if (!find_sites(&state, proposal))
         return WLS_OK;
+    /* What a merge does to several waves depends on how many there are, and a kernel that has no
+     * descriptor does not say. */
+    proposal->either_time_will_do = !function->descriptor.present && !function->callable;
     WLS_TRY(solve(&state, editor));
     if (wls_target_in(&function->target, WAITS_AT_READS))
-        merge_upward(&state);
+        merge_upward(&state, proposal);
     for (uint32_t i = 0; i < function->instruction_count; i++)
         if (state.sites[i])
             wls_set_wait(editor, &proposal->edits, i, &state.sites[i]->wait, &reason);

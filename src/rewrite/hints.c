@@ -28,8 +28,9 @@ static const wls_reason reason = {.purpose = WLS_FOR_HINT};
 
 uint32_t wls_clause_length(const wls_operation *operation)
 {
-    return operation->mnemonic == WLS_OP_S_CLAUSE ? (wls_immediate_field(operation) & CLAUSE_LENGTH_MASK) + 1
-                                                  : 0;
+    return operation->mnemonic == WLS_OP_S_CLAUSE
+               ? (wls_immediate_field(operation) & CLAUSE_LENGTH_MASK) + 1
+               : 0;
 }
 
 static uint32_t count_in(const wls_additions *additions, wls_traits traits)

@@ -233,8 +233,8 @@ bool wls_freeze_distances(wls_editor *editor, bool whole)
         if (members && wls_obstacle_to(editor, editor->original, i, WLS_ITSELF))
             freeze(editor, &frozen, (size_t)2 * i + 1, (size_t)2 * (i + members) + 1);
     }
-    /* A kernel whose arguments may be preloaded has a second entry at a fixed place. Text that gives
-     * no addresses reaches it by alignment, which takes up any change. */
+    /* A kernel whose arguments may be preloaded has a second entry at a fixed place. Text that
+     * gives no addresses reaches it by alignment, which takes up any change. */
     uint64_t start = function->instructions[0].address;
     if (function->descriptor.preloads_arguments && start != WLS_NO_ADDRESS) {
         uint32_t entry = wls_instruction_at_address(function, start + PRELOAD_ENTRY_OFFSET);

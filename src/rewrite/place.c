@@ -5,7 +5,7 @@
 #include "isa/expression.h"
 
 enum {
-    NEIGHBOURS = 8,   /* how far to look for a wait to fold into, each way */
+    NEIGHBOURS = 8, /* how far to look for a wait to fold into, each way */
 };
 
 /* The one instruction that makes this wait, or NULL if it takes several. */

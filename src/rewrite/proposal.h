@@ -21,6 +21,8 @@ typedef struct wls_proposal {
     const uint8_t *licences; /* a wls_licence for each instruction */
     wls_edits edits;
     WLS_LIST(wls_stretch) stretches; /* in order, in the editor's scratch arena */
+    /* The result need only be no slower for one wave or at occupancy, and not for both. */
+    bool either_time_will_do;
 } wls_proposal;
 
 /* Drops, sinks and splits counter waits, keeping every bound that an observer could see. */

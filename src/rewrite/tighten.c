@@ -6,8 +6,8 @@
  * every source, and timed. Where it is worse, the instructions to blame lose their licence and the
  * pass tries again.
  *
- * One pass can make room for another, so they repeat until none changes anything. The result then
- * depends on nothing but the code, which is why a second run leaves it alone. */
+ * One pass can make room for another, so they repeat until a round ends as it began. The result
+ * then depends on nothing but the code, which is why a second run leaves it alone. */
 #include "rewrite/tighten.h"
 
 #include "rewrite/layout.h"
@@ -27,8 +27,8 @@ typedef struct version {
     const wls_draft *draft;
     bool is_checked;
     wls_findings findings;
-    uint64_t cycles;
-    uint64_t *elapsed; /* for each instruction; NULL until it is timed */
+    uint64_t alone, crowded; /* clocks for one wave, and at occupancy; 0 until they are known */
+    uint64_t *elapsed;       /* for each instruction of the one wave */
 } version;
 
 static wls_status check_version(const wls_editor *editor, version *code)
@@ -39,13 +39,24 @@ static wls_status check_version(const wls_editor *editor, version *code)
     return WLS_OK;
 }
 
-static wls_status time_version(const wls_editor *editor, version *code)
+/* One wave shows what each edit does, with no other waves to blur it, and is quick to simulate. */
+static wls_status time_alone(const wls_editor *editor, version *code)
 {
-    if (code->elapsed)
+    if (code->alone)
         return WLS_OK;
     const wls_cfg *cfg = &code->draft->cfg;
     code->elapsed = WLS_NEW_ARRAY(editor->keep, uint64_t, cfg->function->instruction_count);
-    return wls_predict_clocks(cfg, 0, editor->keep, editor->scratch, &code->cycles, code->elapsed,
+    return wls_predict_clocks(cfg, 1, editor->keep, editor->scratch, &code->alone, code->elapsed,
+                              editor->error);
+}
+
+static wls_status time_crowded(const wls_editor *editor, version *code)
+{
+    if (code->crowded)
+        return WLS_OK;
+    const wls_cfg *cfg = &code->draft->cfg;
+    uint64_t *unused = WLS_NEW_ARRAY(editor->scratch, uint64_t, cfg->function->instruction_count);
+    return wls_predict_clocks(cfg, 0, editor->keep, editor->scratch, &code->crowded, unused,
                               editor->error);
 }
 
@@ -174,6 +185,28 @@ static void blame_for_time(trial *test)
 
 /* ---- Tries and rounds -------------------------------------------------------------------- */
 
+static wls_status judge_time(const wls_editor *editor, trial *test, bool *accepted)
+{
+    WLS_TRY(time_alone(editor, test->old));
+    WLS_TRY(time_alone(editor, &test->new));
+    bool either = test->proposal.either_time_will_do;
+    if (!either)
+        blame_for_time(test);
+    *accepted = !test->restricted && test->new.alone <= test->old->alone;
+    if (*accepted != either) {
+        WLS_TRY(time_crowded(editor, test->old));
+        WLS_TRY(time_crowded(editor, &test->new));
+        *accepted = test->new.crowded <= test->old->crowded;
+    }
+    if (*accepted)
+        return WLS_OK;
+    blame_for_time(test);
+    bool has_culprit = test->restricted;
+    for (uint32_t i = 0; !has_culprit && i < test->proposal.stretches.count; i++)
+        forbid_moving(test, test->proposal.stretches.items[i]);
+    return WLS_OK;
+}
+
 /* Sets `accepted`, or else `restricted` if another try could do better. */
 static wls_status judge(const wls_editor *editor, trial *test, bool *accepted)
 {
@@ -181,17 +214,7 @@ static wls_status judge(const wls_editor *editor, trial *test, bool *accepted)
                                  test->new.draft->cfg.function->instruction_count);
     WLS_TRY(check_version(editor, test->old));
     WLS_TRY(check_version(editor, &test->new));
-    if (blame_for_faults(test, editor->scratch))
-        return WLS_OK;
-    WLS_TRY(time_version(editor, test->old));
-    WLS_TRY(time_version(editor, &test->new));
-    blame_for_time(test);
-    if (test->restricted)
-        return WLS_OK;
-    *accepted = test->new.cycles <= test->old->cycles;
-    for (uint32_t i = 0; !*accepted && i < test->proposal.stretches.count; i++)
-        forbid_moving(test, test->proposal.stretches.items[i]);
-    return WLS_OK;
+    return blame_for_faults(test, editor->scratch) ? WLS_OK : judge_time(editor, test, accepted);
 }
 
 static uint8_t *first_licences(const wls_editor *editor, const wls_draft *draft)
@@ -212,7 +235,9 @@ static wls_status run_pass(const wls_editor *editor, proposer *propose, version 
     uint8_t *licences = first_licences(editor, code->draft);
     wls_arena_mark mark = wls_arena_save(editor->scratch);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        trial test = {.proposal = {editor, licences, wls_new_edits(editor->scratch, code->draft)},
+        trial test = {.proposal = {.editor = editor,
+                                   .licences = licences,
+                                   .edits = wls_new_edits(editor->scratch, code->draft)},
                       .old = code,
                       .licences = licences};
         WLS_TRY(propose(&test.proposal));
@@ -230,24 +255,39 @@ static wls_status run_pass(const wls_editor *editor, proposer *propose, version 
     return WLS_OK;
 }
 
+static bool read_the_same(const wls_function *a, const wls_function *b)
+{
+    bool same = a->instruction_count == b->instruction_count;
+    for (uint32_t i = 0; same && i < a->instruction_count; i++)
+        same = a->instructions[i].target == b->instructions[i].target &&
+               wls_text_equal(wls_operation_text(wls_operation_at(a, i)),
+                              wls_operation_text(wls_operation_at(b, i)));
+    return same;
+}
+
 wls_status wls_tighten(const wls_editor *editor, bool no_fences, const wls_draft **draft)
 {
     proposer *const passes[] = {wls_propose_without_fences, wls_propose_sinking,
                                 wls_propose_merging, wls_propose_shorter_nops};
-    size_t first = no_fences ? 0 : 1, count = WLS_COUNT_OF(passes) - first, idle = 0;
+    const wls_draft *idle_on[WLS_COUNT_OF(passes)] = {0};
     version code = {.draft = *draft};
-    for (size_t turn = 0; turn < MOST_ROUNDS * count && idle < count; turn++) {
-        const wls_draft *before = code.draft;
-        wls_arena_mark mark = wls_arena_save(editor->scratch);
-        wls_status status = run_pass(editor, passes[first + turn % count], &code);
-        wls_arena_restore(editor->scratch, mark);
-        if (status != WLS_OK)
-            return status;
-        idle = code.draft == before ? idle + 1 : 0;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        const wls_draft *start = code.draft;
+        for (size_t i = no_fences ? 0 : 1; i < WLS_COUNT_OF(passes); i++) {
+            if (idle_on[i] == code.draft)
+                continue;
+            idle_on[i] = code.draft;
+            wls_arena_mark mark = wls_arena_save(editor->scratch);
+            wls_status status = run_pass(editor, passes[i], &code);
+            wls_arena_restore(editor->scratch, mark);
+            if (status != WLS_OK)
+                return status;
+        }
+        if (read_the_same(start->cfg.function, code.draft->cfg.function)) {
+            *draft = start;
+            return WLS_OK;
+        }
     }
-    if (idle < count)
-        return wls_fail(editor->error, WLS_ERR_LIMIT, "its waits did not settle in %d rounds",
-                        MOST_ROUNDS);
-    *draft = code.draft;
-    return WLS_OK;
+    return wls_fail(editor->error, WLS_ERR_LIMIT, "its waits did not settle in %d rounds",
+                    MOST_ROUNDS);
 }
