@@ -107,7 +107,8 @@ static wls_status run_round(search *run, wls_arena *scratch, wls_error *error)
     wls_findings findings = {0};
     wls_check_options terse = {.terse = true};
     wls_pass pass = {run->cfg, &terse, scratch, scratch, &findings, error};
-    wls_engine_options options = {WLS_NONE_IS_CURED, run->checked, .always_trace = true};
+    wls_engine_options options = {
+        .assumption = WLS_NONE_IS_CURED, .worth = run->checked, .always_trace = true};
     memcpy(run->checked, run->worth, run->cfg->function->instruction_count);
     wls_status status = wls_run_hazard_engine(&pass, run->plan, options);
     run->changed = false;

@@ -8,6 +8,9 @@
 #include "hazards/check_hazards.h"
 #include "hazards/profile.h"
 
+/* A side of a row is written by position, with its last fields left out where they are empty. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 typedef enum wls_clock {
     WLS_WAIT_STATES,
     WLS_VALUS,
@@ -123,6 +126,19 @@ typedef struct wls_hazard {
     .row_count = sizeof((const wls_hazard_row[]){__VA_ARGS__}) / sizeof(wls_hazard_row)
 
 #define WLS_WAIT_FOR_ZERO(fields) (&(const wls_remedy){.cure = {WLS_CURE_WAIT, .wait = {fields}}})
+
+/* The two rows for a VALU's scalar result that is needed too soon. A scalar instruction that
+ * rewrites the register ends the hazard in Mesa and in AMD's own kernels, but not in LLVM. */
+/* clang-format off */
+#define WLS_SCALAR_RESULT(targets, files, readers, slots, wait_states)                             \
+    {.families = (targets), .producer = {IS_VALU, WRITES, files},                                  \
+     .consumer = {readers, slots, files}, .need = (wait_states), .replaced_by = IS_SALU},          \
+    {.families = (targets), .producer = {IS_VALU, WRITES, files},                                  \
+     .consumer = {readers, slots, files}, .need = (wait_states), .demand = WLS_DEMAND_LLVM}
+/* clang-format on */
+#define WLS_UNLESS_REWRITTEN                                                                       \
+    " If a scalar instruction has rewritten the register in between, this is reported only under " \
+    "--strict."
 
 /* For the `source` of rules. */
 #define WLS_LLVM(function) function " in LLVM's GCNHazardRecognizer.cpp"

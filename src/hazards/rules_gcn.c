@@ -8,20 +8,6 @@ enum {
 
 #define IS_VECTOR (IS_VALU | IS_VMEM | IS_DS | IS_EXPORT)
 
-/* A VALU's scalar result, read too soon. A scalar instruction that rewrites the register waits for
- * that result, and so ends the hazard in Mesa's aco_insert_NOPs.cpp; in LLVM it does not. */
-/* clang-format off */
-#define SCALAR_RESULT(readers, slots, wait_states)                                                 \
-    {.producer = {IS_VALU, WRITES, IN_SCALAR}, .consumer = {readers, slots, IN_SCALAR},            \
-     .need = (wait_states), .replaced_by = IS_SALU}
-#define SCALAR_RESULT_IN_LLVM(readers, slots, wait_states)                                         \
-    {.demand = WLS_DEMAND_LLVM, .producer = {IS_VALU, WRITES, IN_SCALAR},                          \
-     .consumer = {readers, slots, IN_SCALAR}, .need = (wait_states)}
-/* clang-format on */
-#define UNLESS_REWRITTEN                                                                           \
-    " If a scalar instruction has rewritten the register in between, this is reported only under " \
-    "--strict."
-
 static const wls_hazard hazards[] = {
     {
         WLS_RULE("valu-sgpr-vmem", WLS_GCN,
@@ -31,18 +17,20 @@ static const wls_hazard hazards[] = {
                  "Leave 5 wait states after a VALU writes an SGPR or VCC that the instruction "
                  "names. Scalar loads are exempt. LLVM also pads after `v_cmpx` for the EXEC that "
                  "every such instruction reads; Mesa does not and AMD's own kernels do not, so "
-                 "that is reported only under --strict." UNLESS_REWRITTEN,
+                 "that is reported only under --strict." WLS_UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkVMEMHazards") "; " WLS_MESA),
-        WLS_ROWS(SCALAR_RESULT(IS_VMEM, READ_AS_SOURCE, 5),
-                 SCALAR_RESULT_IN_LLVM(IS_VMEM, READS, 5)),
+        WLS_ROWS(WLS_SCALAR_RESULT(WLS_GCN, IN_SCALAR, IS_VMEM, READ_AS_SOURCE, 5),
+                 {.demand = WLS_DEMAND_LLVM,
+                  .producer = {IS_VALU, WRITES, IN_SCALAR},
+                  .consumer = {IS_VMEM, READ_UNASKED, IN_SCALAR},
+                  .need = 5}),
     },
     {
         WLS_RULE("lane-select", WLS_GCN, "a lane number is used too soon after a VALU wrote it",
                  "`v_readlane` and `v_writelane` fetch their lane number early. Leave 4 wait "
-                 "states after a VALU writes the SGPR or VCC that holds it." UNLESS_REWRITTEN,
+                 "states after a VALU writes the SGPR or VCC that holds it." WLS_UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkRWLaneHazards")),
-        WLS_ROWS(SCALAR_RESULT(IS_READ_LANE | IS_WRITE_LANE, READ_AS_B, 4),
-                 SCALAR_RESULT_IN_LLVM(IS_READ_LANE | IS_WRITE_LANE, READ_AS_B, 4)),
+        WLS_ROWS(WLS_SCALAR_RESULT(WLS_GCN, IN_SCALAR, IS_READ_LANE | IS_WRITE_LANE, READ_AS_B, 4)),
     },
     {
         WLS_RULE("vcc-div-fmas", WLS_GCN, "v_div_fmas comes too soon after a VALU wrote VCC",
@@ -194,24 +182,20 @@ static const wls_hazard hazards[] = {
                  "Leave 2 wait states between a VALU that writes an SGPR, VCC or EXEC and a VALU "
                  "that reads it as data. AMD's guides need none for a carry in and do not mention "
                  "the mask of `v_cndmask`; LLVM pads both, which is reported only under "
-                 "--strict." UNLESS_REWRITTEN,
+                 "--strict." WLS_UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkVALUHazards")),
-        WLS_ROWS(SCALAR_RESULT(IS_VALU, READ_AS_SOURCE, 2),
-                 SCALAR_RESULT_IN_LLVM(IS_VALU, READ_AS_SOURCE | READ_AS_MASK, 2)),
+        WLS_ROWS(WLS_SCALAR_RESULT(CDNA3_ON, IN_SCALAR, IS_VALU, READ_AS_SOURCE, 2),
+                 {.demand = WLS_DEMAND_LLVM,
+                  .producer = {IS_VALU, WRITES, IN_SCALAR},
+                  .consumer = {IS_VALU, READ_AS_MASK, IN_SCALAR},
+                  .need = 2}),
     },
     {
         WLS_RULE("exec-lane", CDNA3_ON, "a lane is picked too soon after a VALU wrote EXEC",
                  "Leave 4 wait states between a VALU that writes EXEC and `v_readlane`, "
-                 "`v_readfirstlane` or `v_writelane`." UNLESS_REWRITTEN,
+                 "`v_readfirstlane` or `v_writelane`." WLS_UNLESS_REWRITTEN,
                  WLS_GUIDES "; " WLS_LLVM("checkVALUHazards")),
-        WLS_ROWS({.producer = {IS_VALU, WRITES, IN_EXEC},
-                  .consumer = {IS_READ_LANE | IS_WRITE_LANE},
-                  .need = 4,
-                  .replaced_by = IS_SALU},
-                 {.demand = WLS_DEMAND_LLVM,
-                  .producer = {IS_VALU, WRITES, IN_EXEC},
-                  .consumer = {IS_READ_LANE | IS_WRITE_LANE},
-                  .need = 4}),
+        WLS_ROWS(WLS_SCALAR_RESULT(CDNA3_ON, IN_EXEC, IS_READ_LANE | IS_WRITE_LANE, 0, 4)),
     },
     {
         WLS_RULE("vgpr-readlane", CDNA3_ON, "a lane is read straight after a VALU wrote the VGPR",

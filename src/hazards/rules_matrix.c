@@ -76,13 +76,10 @@ static const wls_hazard hazards[] = {
     {
         WLS_RULE("exec-mfma", CDNA, "an MFMA comes too soon after a VALU wrote EXEC",
                  "Leave 4 wait states between `v_cmpx`, or another VALU that writes EXEC, and an "
-                 "MFMA. On gfx908 the same holds for `v_accvgpr_write`.",
+                 "MFMA. On gfx908 the same holds for `v_accvgpr_write`." WLS_UNLESS_REWRITTEN,
                  WLS_LLVM("checkMAIHazards908 and checkMAIHazards90A")),
-        WLS_ROWS({.producer = {IS_VALU, WRITES, IN_EXEC}, .consumer = {IS_MFMA}, .need = 4},
-                 {.families = WLS_GFX908,
-                  .producer = {IS_VALU, WRITES, IN_EXEC},
-                  .consumer = {IS_ACC_WRITE},
-                  .need = 4}),
+        WLS_ROWS(WLS_SCALAR_RESULT(CDNA2_ON, IN_EXEC, IS_MFMA, 0, 4),
+                 WLS_SCALAR_RESULT(WLS_GFX908, IN_EXEC, IS_MFMA | IS_ACC_WRITE, 0, 4)),
     },
     {
         WLS_RULE("mfma-same-c", CDNA2_ON, "a short MFMA's result is accumulated into too soon",
@@ -156,10 +153,16 @@ static const wls_hazard hazards[] = {
         WLS_RULE("mfma-result-valu", CDNA2_ON, "a VALU reads an MFMA's result before it is ready",
                  "The hardware does not hold back a VALU, `v_accvgpr_read` included, that reads "
                  "what an MFMA is still computing. " XDL_RESULT_TIMES
-                 "An f64 MFMA needs 6 (4x4) or 11 (16x16; 19 on gfx950).",
+                 "An f64 MFMA needs 6 (4x4) or 11 (16x16; 19 on gfx950). LLVM counts a write to "
+                 "part of the result as a read, which is reported only under --strict.",
                  WLS_LLVM("checkMAIVALUHazards") "; LLVM pull request 222040"),
         WLS_ROWS({.producer = MFMA_RESULT,
                   .consumer = {IS_VALU, READS, IN_VECTOR, .is_not = IS_MFMA},
+                  .needs = alu_read},
+                 {.families = WLS_GFX950,
+                  .demand = WLS_DEMAND_LLVM,
+                  .producer = {IS_DGEMM, WRITES, IN_VECTOR},
+                  .consumer = {IS_VALU, WRITE_PART, IN_VECTOR},
                   .needs = alu_read}),
     },
     {

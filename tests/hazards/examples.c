@@ -110,6 +110,7 @@ const hazard_example hazard_examples[] = {
      "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[0:7], v[8:15], a[0:3], v40, v41 op_sel_hi:[0,0,0]",
      .states = 2},
     {"exec-mfma", "gfx942", CMPX, MFMA_942, .states = 4},
+    {"exec-mfma", "gfx942", CMPX "\ns_mov_b64 exec, -1", MFMA_942, .states = 3, STRICT},
     {"exec-mfma", "gfx908", CMPX, "v_accvgpr_write_b32 a0, 0", .states = 4},
     {"mfma-same-c", "gfx90a", DGEMM_90A, DGEMM_90A, .states = 4},
     {"mfma-same-c", "gfx942", "v_mfma_f32_4x4x4_16b_f16 a[0:3], v[0:1], v[2:3], 0",
