@@ -6,7 +6,7 @@
 #include "values/copies.h"
 
 #include "base/bits.h"
-#include "values/facts.h"
+#include "values/loop_exits.h"
 
 #include <stdlib.h>
 
@@ -16,6 +16,12 @@ enum {
 };
 
 typedef WLS_LIST(uint32_t) index_list;
+
+/* The values that a term has been renewed with. */
+typedef struct history {
+    index_list first_ranges;
+    uint32_t may_be_zero, may_be_one; /* bits */
+} history;
 
 typedef struct explorer {
     const wls_cfg *cfg;
@@ -29,7 +35,7 @@ typedef struct explorer {
     uint64_t *due;            /* by rank: the blocks with a copy whose edges are out of date */
     WLS_LIST(const wls_range *) ranges;
     wls_map range_indices;
-    index_list *values_seen; /* by term: the ranges that it has been renewed with */
+    history *histories; /* by term */
     wls_facts facts;
     WLS_LIST(wls_fact) arriving;
 } explorer;
@@ -73,7 +79,8 @@ static void round_out(wls_interval *rounded, wls_interval part, uint32_t bound)
         rounded->high = WLS_MIN(rounded->high, bound - 1);
 }
 
-/* Keeps of a counter only what the tests of it can tell apart. */
+/* Keeps of a counter only what the tests of it can tell apart, and the low bits that its steps
+ * leave alone. */
 static wls_range widen(explorer *walk, const wls_term *term, const wls_range *range)
 {
     wls_bounds bounds = bounds_of(walk, term);
@@ -87,7 +94,9 @@ static wls_range widen(explorer *walk, const wls_term *term, const wls_range *ra
         wider = wls_range_join(wider, wls_range_between(rounded.low, rounded.high));
     }
     walk->facts.work += bounds.count / 16;
-    uint32_t masks = term->use->masks;
+    const history *past = &walk->histories[term->id];
+    uint32_t varying = past->may_be_zero & past->may_be_one;
+    uint32_t masks = term->use->masks | ((varying & -varying) - 1);
     wider = wls_range_meet(wider, wls_range_with_bits(range->zeros & masks, range->ones & masks));
     return wls_range_meet(wider, *term->range);
 }
@@ -103,7 +112,7 @@ static bool can_count(const wls_term *term, const wls_term *before)
 
 static bool is_among_first_values(explorer *walk, const wls_term *term, const wls_range *range)
 {
-    index_list *seen = &walk->values_seen[term->id];
+    index_list *seen = &walk->histories[term->id].first_ranges;
     for (uint32_t i = 0; i < seen->count; i++)
         if (wls_ranges_equal(walk->ranges.items[seen->items[i]], range))
             return true;
@@ -136,7 +145,8 @@ static bool cross(explorer *walk, const wls_copy *copy, uint32_t edge)
     wls_facts *facts = &walk->facts;
     load_facts(walk, copy);
     wls_term *condition = walk->relevance->conditions.of_edge[edge];
-    if (condition && !wls_assume(facts, condition, wls_range_of(1)))
+    if (condition &&
+        !(wls_assume(facts, condition, wls_range_of(1)) && wls_conclude_from_exits(facts)))
         return false;
 
     uint32_t block = walk->cfg->edges[edge].to;
@@ -154,6 +164,8 @@ static bool cross(explorer *walk, const wls_copy *copy, uint32_t edge)
         wls_range range = wls_range_meet(wls_evaluate_term(facts, before), *term->range);
         if (range.count == 0)
             return false;
+        walk->histories[term->id].may_be_zero |= ~range.ones;
+        walk->histories[term->id].may_be_one |= ~range.zeros;
         if (can_count(term, before) && !is_among_first_values(walk, term, &range))
             range = widen(walk, term, &range);
         add_arriving(walk, term, &range);
@@ -316,7 +328,7 @@ bool wls_make_copies(const wls_cfg *cfg, const wls_relevance *relevance, wls_cop
         .by_facts = WLS_NEW_ARRAY(arena, wls_map, cfg->block_count),
         .incoming_index = WLS_NEW_ARRAY(arena, uint32_t, cfg->edge_count),
         .due = wls_new_bits(arena, cfg->reachable_count),
-        .values_seen = WLS_NEW_ARRAY(arena, index_list, terms->all.count),
+        .histories = WLS_NEW_ARRAY(arena, history, terms->all.count),
         .facts = {.arena = arena},
     };
     for (uint32_t block = 0; block < cfg->block_count; block++)

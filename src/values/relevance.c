@@ -5,12 +5,14 @@
 #include "values/relevance.h"
 
 #include "base/bits.h"
+#include "values/loop_exits.h"
 
 enum {
     HAZARD_REACH = 64,     /* instructions before a finding that no counter's wait can cure */
     BLOCKS_PAST_DRAIN = 6, /* the branches that lead to a full wait can still be tested again */
     MOST_LIVE_WORK = 1 << 22,
     MOST_MASK_BITS = 2,
+    ORDER_DEPTH = 3, /* reaches a comparison through the terms that turn it round */
 };
 
 /* Where to look */
@@ -138,13 +140,6 @@ typedef struct liveness {
     uint64_t work;
 } liveness;
 
-static wls_term_use *use_of(liveness *live, wls_term *term)
-{
-    if (!term->use)
-        term->use = WLS_NEW(live->arena, wls_term_use);
-    return term->use;
-}
-
 static void note_bounds(liveness *live, const wls_term_form *test)
 {
     const wls_term_form *subject = &test->operands[0]->form;
@@ -161,12 +156,12 @@ static void note_mask(liveness *live, wls_term *subject, const wls_term *mask)
         return;
     if (subject->form.kind == WLS_TERM_ADD)
         subject = subject->form.operands[0];
-    use_of(live, subject)->masks |= mask->form.low;
+    wls_use_of(live->arena, subject)->masks |= mask->form.low;
 }
 
 static void mark_tested(liveness *live, wls_term *term, uint8_t depth)
 {
-    wls_term_use *use = use_of(live, term);
+    wls_term_use *use = wls_use_of(live->arena, term);
     if (use->tested > depth)
         return;
     if (!use->tested && term->form.kind == WLS_TERM_WITHIN)
@@ -189,12 +184,16 @@ static bool can_hold_fact(const wls_term *term)
         return false;
     case WLS_TERM_MERGE:
         return true;
+    case WLS_TERM_ORDER:
+    case WLS_TERM_SIGNED_ORDER:
+        return term->use->tested || term->use->is_earlier_test;
     case WLS_TERM_PAIR:
         return term->use->tested || (form->operands[0]->form.kind == WLS_TERM_MERGE &&
                                      form->operands[1]->form.kind == WLS_TERM_MERGE);
     case WLS_TERM_ADD:
     case WLS_TERM_XOR:
-        return term->use->tested && !wls_is_constant_term(form->operands[1]);
+        return term->use->is_bit_subject ||
+               (term->use->tested && !wls_is_constant_term(form->operands[1]));
     default:
         return term->use->tested;
     }
@@ -211,7 +210,7 @@ static uint8_t cost_of_looking_into(const wls_term_form *form)
 
 static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t depth)
 {
-    wls_term_use *use = use_of(live, term);
+    wls_term_use *use = wls_use_of(live->arena, term);
     if (use->visited == live->search && use->visited_depth >= depth)
         return;
     use->visited = live->search;
@@ -219,6 +218,8 @@ static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t
     live->work++;
     if (can_hold_fact(term))
         WLS_PUSH(live->arena, &live->pending, (demand){term, block});
+    if (use->loop_test && depth > 0)
+        demand_parts(live, use->loop_test->earlier_order, block, WLS_MIN(depth - 1, ORDER_DEPTH));
     uint8_t cost = cost_of_looking_into(&term->form);
     for (unsigned i = 0; depth >= cost && i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
         demand_parts(live, term->form.operands[i], block, depth - cost);
@@ -278,6 +279,7 @@ bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_sc
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
         if (of_edge[edge])
             mark_tested(&live, of_edge[edge], WLS_TERM_DEPTH);
+    wls_find_loop_tests(&relevance->conditions.terms);
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
         if (of_edge[edge] && is_open(region[cfg->edges[edge].from]))
             demand_term(&live, of_edge[edge], cfg->edges[edge].from);

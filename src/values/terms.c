@@ -174,24 +174,15 @@ wls_term *wls_inverted_term(wls_terms *terms, wls_term *a)
     return wls_binary_term(terms, WLS_TERM_XOR, a, intern(terms, ones));
 }
 
-/* Whether the term is of that kind with a constant B. */
-static bool has_constant(const wls_term *term, wls_term_kind kind)
-{
-    return term->form.kind == kind && wls_is_constant_term(term->form.operands[1]);
-}
-
-static uint32_t constant_in(const wls_term *term)
-{
-    return term->form.operands[1]->form.low;
-}
-
 /* Looks through steps that change none of the bits in `mask`. */
 static wls_term *source_of_bits(wls_term *term, uint32_t mask)
 {
     for (unsigned depth = 0; depth < WLS_TERM_DEPTH; depth++) {
-        bool sets_others = (has_constant(term, WLS_TERM_OR) || has_constant(term, WLS_TERM_XOR)) &&
-                           (constant_in(term) & mask) == 0;
-        if (!sets_others && !(has_constant(term, WLS_TERM_AND) && (~constant_in(term) & mask) == 0))
+        bool sets_others =
+            (wls_has_constant(term, WLS_TERM_OR) || wls_has_constant(term, WLS_TERM_XOR)) &&
+            (wls_constant_in(term) & mask) == 0;
+        if (!sets_others &&
+            !(wls_has_constant(term, WLS_TERM_AND) && (~wls_constant_in(term) & mask) == 0))
             break;
         term = term->form.operands[0];
     }
@@ -223,7 +214,7 @@ static wls_term *make_commutative(wls_terms *terms, wls_term_form form)
         (form.kind == WLS_TERM_AND || form.kind == WLS_TERM_OR))
         return form.kind == WLS_TERM_AND ? b : a;
     if (wls_is_constant_term(b)) {
-        if (has_constant(a, form.kind)) {
+        if (wls_has_constant(a, form.kind)) {
             form.operands[0] = a->form.operands[1];
             form.operands[1] = b;
             b = intern(terms, form);
@@ -268,8 +259,8 @@ static wls_term *order_behind(wls_terms *terms, const wls_term *tested, uint32_t
         wls_is_constant_term(order.operands[1]))
         return NULL;
     for (unsigned i = 0; is_sum && i < 2; i++) {
-        if (has_constant(order.operands[i], WLS_TERM_XOR) &&
-            constant_in(order.operands[i]) == UINT32_MAX) {
+        if (wls_has_constant(order.operands[i], WLS_TERM_XOR) &&
+            wls_constant_in(order.operands[i]) == UINT32_MAX) {
             order.operands[i] = order.operands[i]->form.operands[0];
             return make_order(terms, order);
         }
@@ -283,10 +274,10 @@ static wls_term *make_within(wls_terms *terms, wls_term_form form)
     if (form.high + 1 == form.low)
         return wls_constant_term(terms, 1);
     wls_term *a = form.operands[0];
-    if (has_constant(a, WLS_TERM_ADD)) {
+    if (wls_has_constant(a, WLS_TERM_ADD)) {
         form.operands[0] = a->form.operands[0];
-        form.low -= constant_in(a);
-        form.high -= constant_in(a);
+        form.low -= wls_constant_in(a);
+        form.high -= wls_constant_in(a);
         a = form.operands[0];
     }
     bool is_one_value = form.low == form.high, is_all_but_one = form.low == form.high + 2;
@@ -297,9 +288,9 @@ static wls_term *make_within(wls_terms *terms, wls_term_form form)
                             : wls_within_term(terms, order, WLS_SAME + 1, WLS_SAME - 1);
     wls_range set = wls_range_between(form.low, form.high);
     bool if_true = wls_range_holds(&set, 1), if_false = wls_range_holds(&set, 0);
-    if (has_constant(a, WLS_TERM_SELECT) && wls_is_constant_term(a->form.operands[0])) {
+    if (wls_has_constant(a, WLS_TERM_SELECT) && wls_is_constant_term(a->form.operands[0])) {
         if_true = wls_range_holds(&set, a->form.operands[0]->form.low);
-        if_false = wls_range_holds(&set, constant_in(a));
+        if_false = wls_range_holds(&set, wls_constant_in(a));
         a = a->form.operands[2];
     }
     if (a->form.kind != WLS_TERM_WITHIN)

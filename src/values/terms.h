@@ -80,6 +80,17 @@ static inline bool wls_is_constant_term(const wls_term *term)
     return term->form.kind == WLS_TERM_CONSTANT;
 }
 
+/* Whether the term is of that kind with a constant B. */
+static inline bool wls_has_constant(const wls_term *term, wls_term_kind kind)
+{
+    return term->form.kind == kind && wls_is_constant_term(term->form.operands[1]);
+}
+
+static inline uint32_t wls_constant_in(const wls_term *term)
+{
+    return term->form.operands[1]->form.low;
+}
+
 void wls_start_terms(wls_terms *terms, wls_arena *arena);
 /* A new WLS_TERM_OPAQUE or WLS_TERM_MERGE, unlike any other. `range` must last. */
 wls_term *wls_new_leaf(wls_terms *terms, wls_term_form form, uint32_t birth,

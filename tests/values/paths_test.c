@@ -161,6 +161,33 @@ TEST(loop_counters)
                 "s_add_u32 s8, s8, 1\ns_cmp_lg_u32 s8, s9", 0);
 }
 
+/* The loop loads v2 and v3 in turn, and the parity of its trips tells which came last. */
+static void assert_ping_pong(unsigned step, const char *parity, uint32_t expected)
+{
+    wls_arena arena = {0};
+    const char *next = wls_format(&arena, "s_addk_i32 s8, %u\ns_cmp_lt_i32 s8, s9\n", step);
+    assert_count("gfx942",
+                 wls_format(&arena,
+                            "s_cmp_gt_i32 s9, 0\ns_cbranch_scc0 .Lout\ns_mov_b32 s8, 0\n"
+                            ".Lloop: global_load_dword v2, v0, s[0:1]\n%ss_cbranch_scc0 .Lexit\n"
+                            "global_load_dword v3, v0, s[0:1]\n%ss_cbranch_scc1 .Lloop\n"
+                            ".Lexit: %s\ns_cbranch_scc1 .Lout\n"
+                            "s_waitcnt vmcnt(1)\n"
+                            "v_mul_f32 v4, v2, v2\n"
+                            ".Lout: s_endpgm\n",
+                            next, next, parity),
+                 expected);
+    wls_arena_free(&arena);
+}
+
+TEST(the_exit_of_an_unrolled_loop_shows_the_low_bits_of_its_bound)
+{
+    assert_ping_pong(1, "s_and_b32 s10, s9, 1", 0);
+    assert_ping_pong(1, "s_and_b32 s10, s9, 2", 1);
+    assert_ping_pong(32, "s_add_u32 s10, s9, 31\ns_lshr_b32 s10, s10, 5\ns_and_b32 s10, s10, 1", 0);
+    assert_ping_pong(32, "s_add_u32 s10, s9, 30\ns_lshr_b32 s10, s10, 5\ns_and_b32 s10, s10, 1", 1);
+}
+
 TEST(a_fault_on_a_late_trip_is_found)
 {
     assert_findings("gfx942", DEFAULT_OPTIONS,
@@ -285,6 +312,7 @@ int main(void)
         cmocka_unit_test(vector_compares_of_scalars),
         cmocka_unit_test(writes_that_are_not_modelled_end_a_fact),
         cmocka_unit_test(loop_counters),
+        cmocka_unit_test(the_exit_of_an_unrolled_loop_shows_the_low_bits_of_its_bound),
         cmocka_unit_test(a_fault_on_a_late_trip_is_found),
         cmocka_unit_test(a_subroutine_returns_only_to_its_caller),
         cmocka_unit_test(a_subroutine_may_have_many_callers),

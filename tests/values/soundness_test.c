@@ -95,6 +95,19 @@ static void write_branch(wls_builder *text, uint64_t *seed)
     wls_appendf(text, "s_cbranch_%s .L%u\n", condition, random_below(seed, LABELS));
 }
 
+/* A loop with an exit after each step, and then a test of the bits of its bound. */
+static void write_counted_loop(wls_builder *text, uint64_t *seed, unsigned name)
+{
+    const char *type = ONE_OF(seed, "u32", "i32"), *relation = ONE_OF(seed, "lt", "le");
+    wls_appendf(text, "s_mov_b32 s0, %s\n.Lloop%u:\n", word_or_constant(seed), name);
+    for (uint32_t steps = 1 + random_below(seed, 3); steps > 0; steps--)
+        wls_appendf(text, "s_add_u32 s0, s0, %s\ns_cmp_%s_%s s0, s1\ns_cbranch_scc0 .Lexit%u\n",
+                    ONE_OF(seed, "1", "1", "2", "2", "3"), relation, type, name);
+    wls_appendf(text, "s_branch .Lloop%u\n.Lexit%u: s_add_u32 s2, s1, %u\n", name, name,
+                random_below(seed, 3));
+    wls_appendf(text, "s_bitcmp1_b32 s2, %u\ns_cbranch_scc1 .L%u\n", random_below(seed, 2), name);
+}
+
 static const char *scalar_program(wls_arena *arena, uint64_t seed, bool is_wide)
 {
     wls_builder text = {.arena = arena};
@@ -115,6 +128,8 @@ static const char *scalar_program(wls_arena *arena, uint64_t seed, bool is_wide)
             else
                 write_branch(&text, &seed);
         }
+        if (random_below(&seed, 12) == 0)
+            write_counted_loop(&text, &seed, label);
         /* With a branch to the next instruction, a run would not show which edge it took. */
         wls_appendf(&text, "s_nop 0\n.L%u:\n", label);
     }
