@@ -31,7 +31,11 @@ static inline bool wls_is_letter(char c)
 
 static inline bool wls_is_word_character(char c)
 {
-    return wls_is_letter(c) || c == '_' || wls_is_digit(c) || c == '.' || c == '$';
+    static const bool table[256] = {
+        ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true,
+        ['_'] = true,         ['.'] = true,         ['$'] = true,
+    };
+    return table[(uint8_t)c];
 }
 
 /* Comments count as blanks: LLVM prints the real numbers of gfx1250's high VGPRs in them. */

@@ -23,13 +23,11 @@ static bool open_term(wls_cursor *cursor, wls_text *name)
     return true;
 }
 
-static bool take_named(wls_cursor *cursor, const named_value *names, size_t count, int64_t *value)
+static bool find_named(wls_text word, const named_value *names, size_t count, int64_t *value)
 {
-    wls_cursor ahead = *cursor;
-    wls_keyword keyword = wls_keyword_of(wls_take_word(&ahead));
+    wls_keyword keyword = wls_keyword_of(word);
     for (size_t i = 0; i < count; i++) {
         if (memcmp(keyword.letters, names[i].name, sizeof keyword.letters) == 0) {
-            *cursor = ahead;
             *value = names[i].value;
             return true;
         }
@@ -37,13 +35,12 @@ static bool take_named(wls_cursor *cursor, const named_value *names, size_t coun
     return false;
 }
 
-static bool take_affix(wls_text *name, const char *affix, bool is_suffix)
+static bool take_named(wls_cursor *cursor, const named_value *names, size_t count, int64_t *value)
 {
-    size_t size = strlen(affix);
-    if (name->size <= size ||
-        memcmp(name->data + (is_suffix ? name->size - size : 0), affix, size) != 0)
+    wls_cursor ahead = *cursor;
+    if (!find_named(wls_take_word(&ahead), names, count, value))
         return false;
-    *name = (wls_text){name->data + (is_suffix ? 0 : size), name->size - size};
+    *cursor = ahead;
     return true;
 }
 
@@ -51,20 +48,24 @@ static bool take_affix(wls_text *name, const char *affix, bool is_suffix)
 static wls_status read_count(wls_statement *statement, wls_text term, bool is_depctr,
                              wls_wait *wait)
 {
-    const wls_target *target = statement->target;
-    wls_keyword keyword = wls_keyword_of(term);
-    wls_text name = {keyword.letters, WLS_MIN(term.size, sizeof keyword.letters)};
-    bool saturates = !is_depctr && take_affix(&name, "_sat", true);
-    wls_counter_id counter = is_depctr ? WLS_FIRST_DEPCTR : WLS_CNT_LOAD;
-    wls_counter_id end = is_depctr ? WLS_COUNTER_COUNT : WLS_CNT_STORE;
-    if (is_depctr && !take_affix(&name, "depctr_", false))
-        counter = end;
     /* gfx12 renamed the counters, but not the terms of its leftover s_waitcnt. */
-    static const char *const terms[] = {"vmcnt", "lgkmcnt", "expcnt"};
-    while (counter < end &&
-           !wls_text_is(name, is_depctr ? wls_counter_name(target, counter) : terms[counter]))
-        counter++;
-    unsigned limit = counter < end ? wls_counter_limit(target, counter) : 0;
+    static const named_value waitcnt_terms[] = {
+        {"vmcnt", WLS_CNT_LOAD},     {"lgkmcnt", WLS_CNT_DS},     {"expcnt", WLS_CNT_EXP},
+        {"vmcnt_sat", WLS_CNT_LOAD}, {"lgkmcnt_sat", WLS_CNT_DS}, {"expcnt_sat", WLS_CNT_EXP},
+    };
+    static const named_value depctr_terms[] = {
+        {"depctr_sa_sdst", WLS_CNT_SA_SDST}, {"depctr_va_vcc", WLS_CNT_VA_VCC},
+        {"depctr_va_sdst", WLS_CNT_VA_SDST}, {"depctr_va_vdst", WLS_CNT_VA_VDST},
+        {"depctr_vm_vsrc", WLS_CNT_VM_VSRC}, {"depctr_va_ssrc", WLS_CNT_VA_SSRC},
+        {"depctr_hold_cnt", WLS_CNT_HOLD},
+    };
+    const wls_target *target = statement->target;
+    int64_t id = 0;
+    bool is_known = is_depctr ? find_named(term, depctr_terms, WLS_COUNT_OF(depctr_terms), &id)
+                              : find_named(term, waitcnt_terms, WLS_COUNT_OF(waitcnt_terms), &id);
+    wls_counter_id counter = (wls_counter_id)id;
+    bool saturates = !is_depctr && memchr(term.data, '_', term.size);
+    unsigned limit = is_known ? wls_counter_limit(target, counter) : 0;
     if (limit == 0)
         return wls_fail(statement->error, WLS_ERR_MALFORMED, "`%.*s` has no counter `%.*s` on %s",
                         WLS_SHOW(statement->name), WLS_SHOW(term), target->processor->name);
@@ -96,6 +97,7 @@ static wls_status read_wait(wls_statement *statement, wls_text term, bool is_dep
 
 static wls_status read_delay(wls_statement *statement, wls_text term, int64_t *value)
 {
+    static const named_value fields[] = {{"instid0", 0}, {"instskip", 4}, {"instid1", 7}};
     static const named_value delays[] = {
         {"valu_dep_1", 1},    {"valu_dep_2", 2},    {"valu_dep_3", 3},        {"valu_dep_4", 4},
         {"salu_cycle_1", 9},  {"salu_cycle_2", 10}, {"salu_cycle_3", 11},     {"trans32_dep_1", 5},
@@ -106,12 +108,8 @@ static wls_status read_delay(wls_statement *statement, wls_text term, int64_t *v
     };
     wls_cursor *cursor = &statement->cursor;
     for (*value = 0;;) {
-        int shift = wls_text_is_ignoring_case(term, "instid0")    ? 0
-                    : wls_text_is_ignoring_case(term, "instskip") ? 4
-                    : wls_text_is_ignoring_case(term, "instid1")  ? 7
-                                                                  : -1;
-        int64_t field;
-        if (shift < 0)
+        int64_t shift, field;
+        if (!find_named(term, fields, WLS_COUNT_OF(fields), &shift))
             break;
         if (!(shift == 4 ? take_named(cursor, skips, WLS_COUNT_OF(skips), &field)
                          : take_named(cursor, delays, WLS_COUNT_OF(delays), &field)))

@@ -184,13 +184,29 @@ static wls_status wrong_operand(const wls_statement *statement, attempt best)
                     WLS_SHOW(wls_token_text(best.token)), hint);
 }
 
+static wls_status check_image_data(const wls_statement *statement)
+{
+    int count = __builtin_popcount(statement->dmask);
+    if (statement->with & WLS_WITH_D16 && !(statement->isa & 1u << WLS_ISA_GFX803))
+        count = (count + 1) / 2; /* later chips pack two values in a register */
+    count += (statement->with & WLS_WITH_TFE) != 0;
+    const wls_token *data = &statement->tokens[0];
+    if (data->operand.registers.count == count)
+        return WLS_OK;
+    return wls_fail(statement->error, WLS_ERR_MALFORMED,
+                    "with dmask:%#x, `%.*s` must be %d register%s", statement->dmask,
+                    WLS_SHOW(wls_token_text(data)), count, wls_plural((uint64_t)count));
+}
+
 wls_status wls_match_form(const wls_statement *statement, const wls_form **form)
 {
     attempt best = best_attempt(statement, statement->isa);
     *form = best.form;
     switch (best.progress) {
     case FITS:
-        return WLS_OK;
+        return best.form->flags & WLS_FORM_SIZED_BY_DMASK && statement->dmask != 0
+                   ? check_image_data(statement)
+                   : WLS_OK;
     case WRONG_MODIFIERS:
         return wrong_modifiers(statement);
     case WRONG_COUNT:

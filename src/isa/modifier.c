@@ -21,6 +21,7 @@ typedef enum effect {
     SETS_FORMAT_A,
     SETS_FORMAT_B,
     SETS_OMOD,
+    SETS_DMASK,
     SETS_DST_SEL,
     SETS_DST_UNUSED,
     SETS_HINT,
@@ -78,7 +79,7 @@ static const modifier_row rows[] = {
     VALUE("th", WLS_GFX12, WLS_GROUP_CACHE, NAME, SETS_HINT),
     VALUE("scope", WLS_GFX12, WLS_GROUP_CACHE, NAME, SETS_SCOPE),
     FLAG("nv", WLS_GFX9 | WLS_GFX12, WLS_GROUP_CACHE, 0, 0),
-    FLAG("scale_offset", WLS_GFX1250, WLS_GROUP_CACHE, 0, 0),
+    FLAG("scale_offset", WLS_GFX12, WLS_GROUP_CACHE, 0, 0),
 
     SDWA("dst_sel", SETS_DST_SEL),
     SDWA("dst_unused", SETS_DST_UNUSED),
@@ -113,13 +114,13 @@ static const modifier_row rows[] = {
     VALUE("nfmt", WLS_GCN, WLS_GROUP_BUFFER, NUMBER, NO_EFFECT),
     FLAG("gds", BEFORE_GFX12, WLS_GROUP_DS, WLS_WITH_GDS, 0),
 
-    VALUE("dmask", ALL, WLS_GROUP_IMAGE, NUMBER, NO_EFFECT),
+    VALUE("dmask", ALL, WLS_GROUP_IMAGE, NUMBER, SETS_DMASK),
     VALUE("dim", WLS_RDNA, WLS_GROUP_IMAGE, NAME, NO_EFFECT),
     FLAG("unorm", ALL, WLS_GROUP_IMAGE, 0, 0),
     FLAG("da", WLS_GCN, WLS_GROUP_IMAGE, 0, 0),
     FLAG("r128", ALL, WLS_GROUP_IMAGE, 0, WLS_MOD_R128),
     FLAG("a16", ALL & ~WLS_GFX803, WLS_GROUP_IMAGE, 0, 0),
-    FLAG("d16", ALL, WLS_GROUP_IMAGE, 0, 0),
+    FLAG("d16", ALL, WLS_GROUP_IMAGE, WLS_WITH_D16, 0),
     FLAG("lwe", ALL, WLS_GROUP_IMAGE, 0, 0),
 
     VALUE("cbsz", WLS_GFX9, WLS_GROUP_MATRIX, NUMBER, SETS_FORMAT_A),
@@ -328,7 +329,7 @@ static wls_status read_name(wls_statement *statement, const modifier_row *row, i
 static wls_status read_value(wls_statement *statement, const modifier_row *row, int64_t *value)
 {
     static const uint8_t largest[] = {
-        [SETS_FORMAT_A] = 7, [SETS_FORMAT_B] = 7,      [SETS_OMOD] = 4,
+        [SETS_FORMAT_A] = 7, [SETS_FORMAT_B] = 7,      [SETS_OMOD] = 4,         [SETS_DMASK] = 15,
         [SETS_WAIT_EXP] = 7, [SETS_WAIT_VA_VDST] = 15, [SETS_WAIT_VM_VSRC] = 1,
     };
     bool is_known;
@@ -371,6 +372,9 @@ static void keep_value(wls_statement *statement, effect what, int64_t value)
         break;
     case SETS_OMOD:
         statement->modifier_bits |= value != 1 ? WLS_MOD_OMOD : 0;
+        break;
+    case SETS_DMASK:
+        statement->dmask = (uint8_t)value;
         break;
     case SETS_DST_SEL:
         statement->modifier_bits |= value != SELECTS_DWORD ? WLS_MOD_DST_SEL : 0;

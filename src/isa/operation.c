@@ -28,12 +28,22 @@ wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operati
     return wls_duplicate(arena, operation, 1, size_with(operation->operand_count));
 }
 
-/* Only reports need this, so the text is read again instead of every operand keeping its place. */
+/* This is rarely needed, so the text is read again instead of every operand keeping its place. */
 wls_text wls_operand_text(const wls_operation *operation, const wls_operand *operand)
 {
     wls_target target = {.processor = wls_processor_at(operation->processor),
                          .wave_size = operation->wave_size};
     wls_cursor cursor = {operation->text, operation->text + operation->text_size};
+    /* Branches are the exception, and their one operand is all that follows the mnemonic. */
+    if (operation->encoding == WLS_SOPP && !(operand->use & WLS_HIDDEN)) {
+        wls_cursor rest = cursor;
+        wls_skip_blanks(&rest);
+        wls_take_word(&rest);
+        wls_skip_blanks(&rest);
+        wls_text label = wls_take_word(&rest);
+        if (rest.at == rest.end)
+            return label;
+    }
     size_t index = (size_t)(operand - operation->operands);
     wls_statement statement;
     wls_error error;
@@ -70,13 +80,13 @@ static literal literal_of(const wls_token *token, const wls_slot *slot, const wl
     if (token->syntax == WLS_NO_CONSTANT)
         return NO_LITERAL;
     if (token->syntax == WLS_FORCED_LITERAL)
-        return HAS_LITERAL;
+        return is_plain ? HAS_LITERAL : MAY_HAVE_LITERAL;
     if (token->operand.kind == WLS_OPERAND_SYMBOL || token->operand.use & WLS_ALTERED)
         return MAY_HAVE_LITERAL;
     if (token->syntax == WLS_INTEGER && token->integer >= -16 && token->integer <= 64)
         return NO_LITERAL;
     if (token->syntax == WLS_FLOAT && is_inline_float((uint32_t)value))
-        return NO_LITERAL;
+        return form->flags & WLS_FORM_16_BIT ? MAY_HAVE_LITERAL : NO_LITERAL;
     if (!is_plain)
         return MAY_HAVE_LITERAL;
     bool is_inline = is_inline_float((uint32_t)value) ||
@@ -125,9 +135,11 @@ static wls_status settle_constant(const wls_statement *statement, const wls_toke
                         WLS_SHOW(text), is_field ? 16 : 32);
     if (is_field)
         operand->value = slot->role == WLS_ROLE_TARGET ? (int16_t)integer : (uint16_t)integer;
-    /* How other values grow to 64 bits depends on the instruction. */
+    /* How a literal grows to 64 bits depends on the instruction, unless the target has 64-bit
+     * literals: then the text is the whole value. */
+    int64_t least = wls_target_in(statement->target, WLS_GFX1250) ? INT32_MIN : -16;
     if ((is_wide || is_64_bit_constant) &&
-        (token->syntax == WLS_FLOAT || integer < -16 || integer > INT32_MAX)) {
+        (token->syntax == WLS_FLOAT || integer < least || integer > INT32_MAX)) {
         operand->kind = WLS_OPERAND_SPECIAL;
         operand->value = WLS_SPECIAL_OTHER;
     }
@@ -161,8 +173,6 @@ static inline wls_status add_printed(draft *state, const wls_statement *statemen
         operand->role = slot->role;
         if (token->operand.kind != WLS_OPERAND_REGISTERS)
             WLS_TRY(settle_value(state, statement, form, slot, token, operand));
-        else if (uses & (WLS_LOW_HALF | WLS_HIGH_HALF) && slot->use & WLS_WRITE)
-            uses |= slot->use | WLS_PARTIAL;
         else
             uses |= slot->use;
         operand->use = (uint16_t)uses;

@@ -2,9 +2,12 @@
  * [s0, s1], vcc_lo, and the names of values that no register holds. */
 #include "isa/statement.h"
 
+#include <endian.h>
+
 enum {
     HAS_AGPRS = WLS_GFX908 | WLS_GFX90A | WLS_GFX942 | WLS_GFX950,
     FROM_GFX9 = WLS_GFX9 | WLS_RDNA,
+    COMMON_NAMES = 6,
 };
 
 typedef struct named_register {
@@ -18,7 +21,7 @@ typedef struct named_register {
 #define SGPRS(name, families, first, count) {{name}, families, first, count, WLS_TAKES_SGPR}
 #define VALUE(name, families, special) {{name}, families, special, 0, WLS_TAKES_CONSTANT}
 
-/* The commonest come first. The values also go by their names after `src_`. */
+/* The COMMON_NAMES come first. The values also go by their names after `src_`. */
 static const named_register named_registers[] = {
     {{"vcc"}, WLS_ALL_FAMILIES, WLS_VCC_LO, 2, WLS_TAKES_SGPR | WLS_TAKES_VCC},
     {{"vcc_lo"}, WLS_ALL_FAMILIES, WLS_VCC_LO, 1, WLS_TAKES_SGPR | WLS_TAKES_VCC},
@@ -99,6 +102,37 @@ static uint16_t hidden_read_of(wls_special special)
                                                : 0;
 }
 
+static void set_named(wls_token *token, const named_register *row)
+{
+    token->fits = row->fits;
+    token->operand = (wls_operand){.kind = WLS_OPERAND_SPECIAL, .value = row->number};
+    if (row->count > 0)
+        wls_set_registers(token, row->number, row->count, row->fits);
+    if (row->fits & WLS_TAKES_CONSTANT)
+        token->widths = UINT32_MAX;
+}
+
+bool wls_take_common_name(const wls_target *target, wls_cursor *cursor, wls_token *token)
+{
+    wls_cursor ahead = *cursor;
+    wls_text word = wls_take_word(&ahead);
+    uint64_t letters = 0;
+    if (word.size >= sizeof letters || wls_peek(&ahead, 0) == ':')
+        return false;
+    for (size_t i = word.size; i-- > 0;)
+        letters = letters << 8 | (uint8_t)word.data[i];
+    letters = htole64(letters);
+    for (const named_register *row = named_registers; row < named_registers + COMMON_NAMES; row++) {
+        if (memcmp(&letters, &row->name, sizeof letters) == 0 &&
+            wls_target_in(target, row->families)) {
+            set_named(token, row);
+            *cursor = ahead;
+            return true;
+        }
+    }
+    return false;
+}
+
 static wls_status read_named(wls_statement *statement, wls_token *token, bool *found)
 {
     wls_cursor ahead = statement->cursor;
@@ -119,14 +153,8 @@ static wls_status read_named(wls_statement *statement, wls_token *token, bool *f
         statement->cursor = ahead;
         if (!wls_target_in(statement->target, row->families))
             continue;
-        token->fits = row->fits;
-        token->operand = (wls_operand){.kind = WLS_OPERAND_SPECIAL, .value = row->number};
-        if (row->count > 0)
-            wls_set_registers(token, row->number, row->count, row->fits);
-        else
-            statement->hidden_reads |= hidden_read_of((wls_special)row->number);
-        if (is_value)
-            token->widths = UINT32_MAX;
+        set_named(token, row);
+        statement->hidden_reads |= row->count == 0 ? hidden_read_of((wls_special)row->number) : 0;
         return WLS_OK;
     }
     return *found ? no_such_register(statement, word.data) : WLS_OK;

@@ -158,21 +158,35 @@ static bool is_at_float(wls_cursor cursor)
     return false;
 }
 
-static wls_status read_float(wls_statement *statement, wls_token *token)
+static wls_status read_magnitude(wls_statement *statement, float *value)
 {
     wls_cursor *cursor = &statement->cursor;
-    bool is_negative = wls_take(cursor, '-');
+    const char *at = cursor->at;
+    if (wls_peek(cursor, 1) == '.' && wls_is_digit(wls_peek(cursor, 2)) &&
+        !wls_is_word_character(wls_peek(cursor, 3))) { /* the usual 1.0 or 0.5 */
+        *value = (float)((at[0] - '0') * 10 + (at[2] - '0')) / 10;
+        cursor->at += 3;
+        return WLS_OK;
+    }
     char digits[LONGEST_WORD + 1] = {0}, *end;
-    memcpy(digits, cursor->at, WLS_MIN((size_t)(cursor->end - cursor->at), LONGEST_WORD));
+    memcpy(digits, at, WLS_MIN((size_t)(cursor->end - at), LONGEST_WORD));
     /* The caller's locale may write its decimal point as a comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     if (!plain)
         wls_out_of_memory();
-    float value = strtof_l(digits, &end, plain);
+    *value = strtof_l(digits, &end, plain);
     freelocale(plain);
     if (wls_is_word_character(*end))
         return wls_expected(statement, "a number");
     cursor->at += end - digits;
+    return WLS_OK;
+}
+
+static wls_status read_float(wls_statement *statement, wls_token *token)
+{
+    bool is_negative = wls_take(&statement->cursor, '-');
+    float value = 0;
+    WLS_TRY(read_magnitude(statement, &value));
     value = is_negative ? -value : value;
     set_integer(token);
     memcpy(&token->operand.value, &value, sizeof value);
@@ -319,18 +333,18 @@ static wls_status read_item(wls_statement *statement)
     wls_token *token;
     WLS_TRY(start_token(statement, &token));
     bool found = false;
-    if (!is_at_target(statement))
+    if (statement->any_form->traits & WLS_IS_SALU) {
+        WLS_TRY(wls_read_immediate(statement, &token->integer, &found));
+        if (found)
+            set_integer(token);
+    }
+    if (!found && !is_at_target(statement))
         WLS_TRY(wls_read_registers(statement, token, &found));
     if (!found && wls_is_letter(*statement->cursor.at) &&
         !(statement->any_form->traits & WLS_IS_SALU)) {
         WLS_TRY(wls_read_modifier(statement, &found));
         if (found)
             return WLS_OK;
-    }
-    if (!found && statement->any_form->traits & WLS_IS_SALU) {
-        WLS_TRY(wls_read_immediate(statement, &token->integer, &found));
-        if (found)
-            set_integer(token);
     }
     if (!found)
         WLS_TRY(read_wrapped(statement, token));
@@ -381,21 +395,21 @@ static void read_plain_operands(wls_statement *statement)
 {
     wls_cursor cursor = statement->cursor;
     const wls_register_file *files = statement->files;
+    bool may_be_named = statement->any_form->encoding != WLS_SOPP;
     wls_token *token = &statement->tokens[statement->token_count], *first = token;
     for (; token < statement->tokens + WLS_MOST_TOKENS && cursor.at < cursor.end; token++) {
         wls_cursor ahead = cursor;
         char c = *ahead.at;
         *token = (wls_token){.start = ahead.at, .widths = UINT32_MAX};
-        if (c == 'v' || c == 's' || c == 'a') {
-            if (!take_plain_registers(&ahead,
-                                      &files[c == 'v'   ? WLS_VGPRS
-                                             : c == 's' ? WLS_SGPRS
-                                                        : WLS_AGPRS],
-                                      token))
+        if (c <= '9') {
+            if (!take_plain_number(&ahead, &token->integer))
                 break;
-        } else if (c <= '9' && take_plain_number(&ahead, &token->integer)) {
             set_integer(token);
-        } else {
+        } else if ((c == 'v' || c == 's' || c == 'a') && wls_peek(&ahead, 1) < 'a') {
+            int file = c == 'v' ? WLS_VGPRS : c == 's' ? WLS_SGPRS : WLS_AGPRS;
+            if (!take_plain_registers(&ahead, &files[file], token))
+                break;
+        } else if (!may_be_named || !wls_take_common_name(statement->target, &ahead, token)) {
             break;
         }
         token->end = ahead.at;

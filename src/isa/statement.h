@@ -86,7 +86,7 @@ typedef struct wls_statement {
     bool pads_result; /* dst_unused is not UNUSED_PRESERVE */
     bool has_op_sel_hi;
     uint16_t with;
-    uint8_t op_sel, op_sel_hi, offset1, format_a, format_b;
+    uint8_t op_sel, op_sel_hi, offset1, format_a, format_b, dmask;
     uint8_t wait_exp, wait_va_vdst, wait_vm_vsrc; /* 0 unless given, as in the machine word */
     uint8_t operand_count;                        /* a list counts once */
     uint8_t token_count, modifier_count;
@@ -105,8 +105,9 @@ typedef struct wls_keyword {
 static inline wls_keyword wls_keyword_of(wls_text word)
 {
     wls_keyword keyword = {{0}};
-    for (size_t i = 0; i < WLS_MIN(word.size, sizeof keyword.letters); i++)
-        keyword.letters[i] = wls_lower(word.data[i]);
+    memcpy(keyword.letters, word.data, WLS_MIN(word.size, sizeof keyword.letters));
+    for (size_t i = 0; i < sizeof keyword.letters; i++) /* a fixed count, to be vectorized */
+        keyword.letters[i] = wls_lower(keyword.letters[i]);
     return keyword;
 }
 
@@ -126,6 +127,8 @@ wls_status wls_read_number(wls_statement *statement, const char *what, int64_t l
 
 /* WLS_FILE_COUNT of them. */
 const wls_register_file *wls_register_files(const wls_target *target);
+/* The fast way to take vcc_lo, off and the few other names that compilers print often. */
+bool wls_take_common_name(const wls_target *target, wls_cursor *cursor, wls_token *token);
 /* If a register or a list of them comes next, reads it and sets `found`. */
 wls_status wls_read_registers(wls_statement *statement, wls_token *token, bool *found);
 /* Likewise for a modifier. */

@@ -71,7 +71,7 @@ typedef struct wls_slot {
     uint8_t role;
 } wls_slot;
 
-/* Modifiers that choose between the forms of a mnemonic. */
+/* Modifiers that choose between the forms of a mnemonic, or change its operands. */
 enum {
     WLS_WITH_DPP = 1 << 0,
     WLS_WITH_SDWA = 1 << 1,
@@ -82,6 +82,7 @@ enum {
     WLS_WITH_RETURN = 1 << 6, /* glc, sc0 or a returning th: on an atomic */
     WLS_WITH_ROW = 1 << 7,
     WLS_WITH_GDS = 1 << 8,
+    WLS_WITH_D16 = 1 << 9,
 };
 
 /* Hidden operands, and other facts about a form. */
@@ -94,9 +95,10 @@ enum {
     WLS_FORM_WRITES_EXEC = 1 << 5,
     WLS_FORM_WRITES_SCC = 1 << 6,
     WLS_FORM_WRITES_M0 = 1 << 7,
-    WLS_FORM_EXEC_AS_RESULT = 1 << 8, /* EXEC is as wide as the result, whatever the wave size */
-    WLS_FORM_REWRITES_RAY = 1 << 9,   /* the third and fourth address entries are written too */
-    WLS_FORM_16_BIT = 1 << 10,        /* a source may be 16 bits wide */
+    WLS_FORM_EXEC_AS_RESULT = 1 << 8,  /* EXEC is as wide as the result, whatever the wave size */
+    WLS_FORM_REWRITES_RAY = 1 << 9,    /* the third and fourth address entries are written too */
+    WLS_FORM_16_BIT = 1 << 10,         /* a source may be 16 bits wide */
+    WLS_FORM_SIZED_BY_DMASK = 1 << 11, /* an image's data has a register for each bit of dmask */
 };
 
 typedef struct wls_form {

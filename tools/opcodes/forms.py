@@ -9,7 +9,7 @@ from functools import cache
 from typing import Iterator
 
 import rules
-from probe import Chip, Flag, Sample
+from probe import Chip, Flag, Operand, Sample
 
 Names = frozenset[str]
 NOTHING: Names = frozenset()
@@ -105,8 +105,9 @@ def register_slot(sample: Sample, token: str) -> Slot:
         takes.add("HALF")
     if "d" not in letters:
         return Slot("MASK" if "m" in letters else "", frozenset({"READ"}), frozenset(takes), widths)
-    use = {"WRITE"}
-    if "t" in letters:
+    use = {"WRITE", "PARTIAL"} if "HALF" in takes else {"WRITE"}
+    # Some real opcodes lose the tie of their old value, which is then a second copy or missing.
+    if len(uses) > 1 or Operand("0", "v") in sample.operands:
         is_input = rules.ACCUMULATES.fullmatch(mnemonic) or encoding_of(sample) in MEMORY and \
             "d16" not in mnemonic
         use.add("READ" if is_input else "PARTIAL")
@@ -294,6 +295,8 @@ def flags_of(generation: int, sample: Sample, encoding: str, slots: tuple[Slot, 
         flags.add("EXEC_AS_RESULT")
     if encoding == "IMAGE" and sum("d" in operand.letters for operand in sample.operands) > 1:
         flags.add("REWRITES_RAY")
+    if rules.SIZED_BY_DMASK.fullmatch(mnemonic):
+        flags.add("SIZED_BY_DMASK")
     if "16" in mnemonic and any("LITERAL" in slot.takes for slot in slots):
         flags.add("16_BIT")
     return frozenset(flags)
@@ -353,11 +356,12 @@ def merged(forms: tuple[Form, ...]) -> list[Form]:
     joined: dict[Form, Form] = {}
     for form in forms:
         key = replace(form, slots=tuple(
-            replace(slot, takes=slot.takes - loose if slot.use else slot.takes,
+            replace(slot, takes=slot.takes - loose, use=slot.use - {"PARTIAL"},
                     widths=frozenset() if form.encoding == "IMAGE" else slot.widths)
             for slot in form.slots))
         joined[key] = replace(form, slots=tuple(
-            replace(new, takes=new.takes | old.takes, widths=new.widths | old.widths)
+            replace(new, takes=new.takes | old.takes, use=new.use | old.use,
+                    widths=new.widths | old.widths)
             for new, old in zip(form.slots, joined.get(key, form).slots)))
     return list(joined.values())
 

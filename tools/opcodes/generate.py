@@ -49,8 +49,7 @@ def gather(chips: list[Chip]) -> Facts:
         if chip.name not in aliases:  # the same in both wave sizes
             aliases[chip.name] = find_aliases(chip, samples, candidates)
         for alias, mnemonic in aliases[chip.name].items():
-            if mnemonic in forms:
-                facts.aliases[alias][mnemonic] |= 1 << index
+            facts.aliases[alias][mnemonic] |= 1 << index
         for constant in find_constants(chip, constant_names).items():
             facts.constants[constant] |= 1 << index
     return facts

@@ -42,14 +42,18 @@ def find_aliases(chip: Chip, samples: list[Sample], candidates: list[str]) -> di
             if sample:
                 aliases.setdefault(name, sample.mnemonic)
         start, end = end, end * 3
-    return {name: mnemonic for name, mnemonic in aliases.items() if name != mnemonic}
+    # A spelling that the assembler knows but that nothing explains means a lost opcode.
+    lost = [name for name in known if aliases.get(name) not in own]
+    if lost:
+        raise LookupError(f"{chip.name} has {', '.join(lost)}, but no sample of it assembles")
+    return aliases
 
 
 def kind_of(mnemonic: str) -> str:
     """An alias takes the operands of an instruction of its own kind."""
     kind = re.match(r"v_(dual|s?mfma|cmp)|s_(buffer_)?load|[a-z]+", mnemonic)
     assert kind
-    return {"bvh": "image", "export": "exp"}.get(kind[0], kind[0])
+    return {"bvh": "image", "export": "exp", "lds": "ds"}.get(kind[0], kind[0])
 
 
 def printed_constants(chip: Chip) -> set[str]:

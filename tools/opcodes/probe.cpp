@@ -14,6 +14,7 @@
  * and assembled, and what the assembler makes of it is reported. */
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCInst.h"
 #include "llvm/MC/MCInstPrinter.h"
@@ -106,7 +107,7 @@ class Chip
         return found->second;
     }
 
-    /* A member of the class that starts at `first` or else at the next unused number. */
+    /* A member of the class that starts at the next unused number, moved on by `skew` banks. */
     MCRegister pick(int register_class, unsigned &next, unsigned skew)
     {
         const MCRegisterClass &members = registers->getRegClass(register_class);
@@ -164,10 +165,12 @@ class Chip
     }
 
     /* Zeros do not suit every opcode: a returning atomic needs glc, an image its dmask and dim, a
-     * matrix instruction its formats, 64-bit DPP a row broadcast, and v_writelane M0. */
+     * matrix instruction its formats, 64-bit DPP a row broadcast, v_mac a whole dword, and
+     * v_writelane M0. */
     std::vector<MCInst> other_tries(const MCInst &plain) const
     {
         std::vector<MCInst> tries;
+        StringRef name = opcodes->getName(plain.getOpcode());
         auto with = [](MCInst instruction, unsigned index, MCOperand operand) {
             instruction.getOperand(index) = operand;
             return instruction;
@@ -175,14 +178,14 @@ class Chip
         for (unsigned i = plain.size(); i-- > 0;) {
             if (plain.getOperand(i).isReg())
                 continue;
-            for (int value : {1, 2, 3, 4, 0x151})
-                if (value < 0x151 || opcodes->getName(plain.getOpcode()).contains("dpp"))
+            for (int value : {1, 2, 3, 4, 6, 0x151})
+                if (value < 6 || name.contains(value == 6 ? "sdwa" : "dpp"))
                     tries.push_back(with(plain, i, MCOperand::createImm(value)));
         }
         for (unsigned i = 0; i < plain.size(); i++)
             if (plain.getOperand(i).isReg() && print(plain.getOperand(i))[0] == 's')
-                for (const char *name : {"M0", "SGPR_NULL"})
-                    tries.push_back(with(plain, i, MCOperand::createReg(named.lookup(name))));
+                for (const char *other : {"M0", "SGPR_NULL"})
+                    tries.push_back(with(plain, i, MCOperand::createReg(named.lookup(other))));
         for (unsigned i = 0; i + 1 < plain.size() && has_shapes(plain.getOpcode()); i++) {
             if (plain.getOperand(i).isReg() || plain.getOperand(i + 1).isReg())
                 continue;
@@ -215,7 +218,8 @@ class Chip
     bool may_have(unsigned opcode) const
     {
         StringRef name = opcodes->getName(opcode), cpu = subtarget->getCPU();
-        if (opcodes->get(opcode).isPseudo() || mnemonic(opcode).empty())
+        if (opcodes->get(opcode).isPseudo() || mnemonic(opcode).empty() ||
+            name.contains("_pad_s_nop"))
             return false;
         if (!cpu.starts_with("gfx1"))
             return !name.contains("_gfx1") && !name.ends_with("_si") && !name.ends_with("_ci") &&
@@ -270,6 +274,16 @@ class Chip
         return text;
     }
 
+    size_t encoded_size(const MCInst &instruction) const
+    {
+        std::unique_ptr<MCCodeEmitter> emitter(
+            target.createMCCodeEmitter(*opcodes, *contexts.back()));
+        SmallVector<char> bytes;
+        SmallVector<MCFixup> fixups;
+        emitter->encodeInstruction(instruction, bytes, fixups, *subtarget);
+        return bytes.size();
+    }
+
   public:
     Chip(const Target &target, StringRef cpu, StringRef features)
         : target(target), subtarget(target.createMCSubtargetInfo(triple, cpu, features)),
@@ -319,7 +333,7 @@ class Chip
         const MCInstrDesc &description = opcodes->get(instruction.getOpcode());
         outs() << print(instruction) << '\t' << opcodes->getName(instruction.getOpcode()) << '\t'
                << description.TSFlags << '\t' << (description.mayLoad() ? "load " : "")
-               << (description.mayStore() ? "store" : "") << '\t' << description.getSize() << '\t';
+               << (description.mayStore() ? "store" : "") << '\t' << encoded_size(instruction) << '\t';
         for (unsigned i = 0; i < std::min<size_t>(description.getNumOperands(), instruction.size());
              i++)
             outs() << print(instruction.getOperand(i)) << '/' << letters(description, i) << ' ';
@@ -336,6 +350,8 @@ class Chip
     std::optional<MCInst> search(const MCInst &plain, const std::set<unsigned> &found)
     {
         std::vector<std::string> lines;
+        /* On gfx942, dot products take only the default op_sel_hi, which is not zeros. */
+        lines.push_back(StringRef(print(plain)).split(" op_sel_hi").first.str());
         for (const MCInst &instruction : other_tries(plain))
             lines.push_back(print(instruction));
         for (const Outcome &outcome : assemble(lines))

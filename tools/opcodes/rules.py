@@ -25,6 +25,8 @@ ALSO_READS_EXEC = re.compile(r"v_movrelsd_2_b32|v_swaprel_b32")
 # Half of the data register is loaded or stored. (ISA)
 HIGH_HALF = re.compile(r".*_d16_hi(_.*)?|v_(mad|fma)_mixhi_.*")
 LOW_HALF = re.compile(r".*(load|read).*_d16(_[biu]\d+|_x|_format_x)?|v_(mad|fma)_mixlo_.*")
+# The others always return four values, or ignore dmask. (AMDGPUAsmParser.cpp, validateMIMGDataSize)
+SIZED_BY_DMASK = re.compile(r"image_(load|store|sample|get).*")
 
 # gfx8 clamps LDS addresses to M0; later chips read it only in these. The assembler picks gfx8's
 # opcodes for gfx9 too, so their implicit operands mislead. (DSInstructions.td, has_m0_read)
