@@ -10,6 +10,7 @@
 enum {
     HAZARD_REACH = 64,     /* instructions before a finding that no counter's wait can cure */
     BLOCKS_PAST_DRAIN = 6, /* the branches that lead to a full wait can still be tested again */
+    LONGEST_IDLE_SKIP = 1024,
     MOST_LIVE_WORK = 1 << 22,
     MOST_MASK_BITS = 2,
     ORDER_DEPTH = 3, /* reaches a comparison through the terms that turn it round */
@@ -124,6 +125,40 @@ static uint64_t *find_upstream(const wls_cfg *cfg, const reach *region, wls_aren
     return upstream;
 }
 
+/* Whether the branch only skips arithmetic, so that both ways leave the same operations in flight.
+ */
+static bool is_idle(const wls_function *function, uint32_t branch, const uint64_t *consumers)
+{
+    const wls_traits busy = WLS_IS_MEMORY | WLS_IS_EXPORT | WLS_IS_LDSDIR | WLS_IS_MESSAGE |
+                            WLS_IS_CALL | WLS_IS_JUMP | WLS_IS_END;
+    uint32_t target = function->instructions[branch].target;
+    if (target <= branch || target - branch > LONGEST_IDLE_SKIP)
+        return false;
+    for (uint32_t at = branch + 1; at < target; at++) {
+        const wls_instruction *skipped = &function->instructions[at];
+        if (wls_has(skipped->operation, busy) || skipped->operation->wait ||
+            wls_has_bit(consumers, at) ||
+            (wls_has(skipped->operation, WLS_IS_BRANCH) &&
+             (skipped->target <= at || skipped->target > target)))
+            return false;
+    }
+    return true;
+}
+
+static void drop_idle_branches(const wls_cfg *cfg, const wls_findings *findings,
+                               const reach *region, wls_arena *arena, wls_term **of_edge)
+{
+    uint64_t *consumers = wls_new_bits(arena, cfg->function->instruction_count);
+    for (uint32_t i = 0; i < findings->list.count; i++)
+        wls_set_bit(consumers, findings->list.items[i].consumer);
+    for (uint32_t edge = 0; edge < cfg->edge_count; edge++) {
+        uint32_t from = cfg->edges[edge].from;
+        if (of_edge[edge] && !wls_is_constant_term(of_edge[edge]) && !region[from].instructions &&
+            is_idle(cfg->function, cfg->blocks[from].end - 1, consumers))
+            of_edge[edge] = NULL;
+    }
+}
+
 /* What to keep */
 
 typedef struct demand {
@@ -136,6 +171,7 @@ typedef struct liveness {
     wls_arena *arena;
     wls_relevance *relevance;
     WLS_LIST(demand) pending;
+    bool is_lean;
     uint32_t search;
     uint64_t work;
 } liveness;
@@ -199,13 +235,18 @@ static bool can_hold_fact(const wls_term *term)
     }
 }
 
-/* Facts about the operands of a sum or a product seldom decide a test of it. */
-static uint8_t cost_of_looking_into(const wls_term_form *form)
+/* Facts about the values that went into a sum, a product or a choice seldom decide a test of it. */
+static uint8_t cost_of_looking_into(const liveness *live, const wls_term_form *form)
 {
-    bool is_arithmetic = form->kind == WLS_TERM_ADD || form->kind == WLS_TERM_MULTIPLY;
-    if (form->kind == WLS_TERM_FUNCTION)
+    bool blends = form->kind == WLS_TERM_ADD || form->kind == WLS_TERM_MULTIPLY ||
+                          form->kind == WLS_TERM_MINIMUM
+                      ? !wls_is_constant_term(form->operands[1])
+                      : form->kind == WLS_TERM_SELECT && live->is_lean &&
+                            !(wls_is_constant_term(form->operands[0]) &&
+                              wls_is_constant_term(form->operands[1]));
+    if (form->kind == WLS_TERM_FUNCTION || (blends && live->is_lean))
         return WLS_TERM_DEPTH + 1;
-    return is_arithmetic && !wls_is_constant_term(form->operands[1]) ? WLS_TERM_DEPTH / 2 + 1 : 1;
+    return blends ? WLS_TERM_DEPTH / 2 + 1 : 1;
 }
 
 static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t depth)
@@ -220,7 +261,7 @@ static void demand_parts(liveness *live, wls_term *term, uint32_t block, uint8_t
         WLS_PUSH(live->arena, &live->pending, (demand){term, block});
     if (use->loop_test && depth > 0)
         demand_parts(live, use->loop_test->earlier_order, block, WLS_MIN(depth - 1, ORDER_DEPTH));
-    uint8_t cost = cost_of_looking_into(&term->form);
+    uint8_t cost = cost_of_looking_into(live, &term->form);
     for (unsigned i = 0; depth >= cost && i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
         demand_parts(live, term->form.operands[i], block, depth - cost);
 }
@@ -274,8 +315,11 @@ bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_sc
                                                      : find_region(cfg, findings, scope, arena);
     if (!wls_find_conditions(cfg, find_upstream(cfg, region, arena), arena, &relevance->conditions))
         return false;
-    liveness live = {.cfg = cfg, .arena = arena, .relevance = relevance};
+    liveness live = {
+        .cfg = cfg, .arena = arena, .relevance = relevance, .is_lean = scope == WLS_SCOPE_LEAN};
     wls_term **of_edge = relevance->conditions.of_edge;
+    if (live.is_lean)
+        drop_idle_branches(cfg, findings, region, arena, of_edge);
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
         if (of_edge[edge])
             mark_tested(&live, of_edge[edge], WLS_TERM_DEPTH);

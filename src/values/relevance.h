@@ -46,7 +46,9 @@ typedef struct wls_relevance {
 typedef enum wls_scope {
     WLS_SCOPE_RETURNS,       /* the jumps through registers that are not calls, wherever they are */
     WLS_SCOPE_EVERY_FINDING, /* those that lead to a finding */
-    WLS_SCOPE_ACROSS_BLOCKS, /* likewise, but not for findings within a block */
+    /* Fewer of those: none for findings within a block, and none that only skip arithmetic. Facts
+     * are kept only about the values that are tested, and not about what they were made from. */
+    WLS_SCOPE_LEAN,
 } wls_scope;
 
 /* Whether the producer comes before the consumer in one block, so that all that a path can change
