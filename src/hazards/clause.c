@@ -28,7 +28,8 @@ static void add_member(wls_clause *clause, const wls_operation *operation)
 static wls_clash find_clash(const wls_function *function, uint32_t first, uint32_t next)
 {
     const wls_operation *joining = wls_operation_at(function, next);
-    for (uint32_t at = next; at-- > first && next - at <= FARTHEST_MEMBER_NAMED;) {
+    uint32_t farthest = next - WLS_MIN(next - first, (uint32_t)FARTHEST_MEMBER_NAMED);
+    for (uint32_t at = next; at-- > farthest;) {
         const wls_operation *member = wls_operation_at(function, at);
         const wls_operation *pairs[][2] = {
             {joining, member}, {member, joining}, {member, member}, {joining, joining}};

@@ -33,11 +33,17 @@ static const char *amount(wls_arena *arena, wls_clock clock, unsigned count)
     return wls_format(arena, "%u %s", count, count == 1 ? units[clock].one : units[clock].many);
 }
 
-static const char *name_of(const wls_operation *operation, wls_registers registers)
+static const char *name_of(wls_arena *arena, const wls_operation *operation,
+                           wls_registers registers)
 {
     const wls_operand *operand = wls_find_use(operation, WLS_READ | WLS_WRITE, registers);
     bool second = operand && (operand->use & WLS_SECOND);
-    return wls_mnemonic_name(second ? operation->second_mnemonic : operation->mnemonic);
+    const char *suffix = wls_has(operation, WLS_IS_DPP)    ? "_dpp"
+                         : wls_has(operation, WLS_IS_SDWA) ? "_sdwa"
+                                                           : "";
+    return wls_format(arena, "%s%s",
+                      wls_mnemonic_name(second ? operation->second_mnemonic : operation->mnemonic),
+                      suffix);
 }
 
 /* Whether the operation meets the row's side by reading the registers. */
@@ -53,8 +59,9 @@ static void point_at_weak_cure(const wls_engine *engine, const wls_hit *hit, wls
     const wls_cure *cure = &finding->cure;
     uint32_t first =
         hit->trail == WLS_NONE ? hit->producer + 1 : engine->pass->cfg->blocks[engine->block].first;
-    for (uint32_t at = finding->consumer;
-         at-- > first && finding->consumer - at <= FARTHEST_WEAK_CURE;) {
+    if (finding->consumer > first + FARTHEST_WEAK_CURE)
+        first = finding->consumer - FARTHEST_WEAK_CURE;
+    for (uint32_t at = finding->consumer; at-- > first;) {
         const wls_profile *profile = &wls_kind_at(engine->plan, at)->profile;
         const wls_operation *operation = wls_operation_at(engine->function, at);
         if (cure->kind == WLS_CURE_S_NOP && (profile->classes & IS_S_NOP))
@@ -99,7 +106,7 @@ static const char *consumer_phrase(const wls_engine *engine, const wls_hit *hit,
     wls_arena *arena = engine->pass->keep;
     const wls_side *side = &engine->plan->rows[hit->row].row->consumer;
     const wls_operation *operation = wls_operation_at(engine->function, consumer);
-    const char *name = name_of(operation, hit->registers);
+    const char *name = name_of(arena, operation, hit->registers);
     if (hit->at_call || !side->slots)
         return wls_format(arena, "%s %s", name, hit->at_call ? "leaves the function" : "comes");
     return wls_format(arena, "%s %s %s", name,
@@ -126,7 +133,7 @@ static void describe_pair(const wls_engine *engine, const wls_hit *hit, wls_find
     const char *consumer = consumer_phrase(engine, hit, finding->consumer);
     const char *deed = producer_deed(engine, hit);
     const char *producer =
-        name_of(wls_operation_at(engine->function, hit->producer), hit->registers);
+        name_of(arena, wls_operation_at(engine->function, hit->producer), hit->registers);
     if (deed)
         producer = wls_format(arena, "%s %s", producer, deed);
     finding->producer_note = deed ? deed : "opens the hazard";
@@ -142,8 +149,8 @@ static void describe_pair(const wls_engine *engine, const wls_hit *hit, wls_find
                                             amount(arena, WLS_VALUS, hit->need), hit->age);
     } else {
         unsigned present = hit->age - hit->assumed;
-        finding->message = wls_format(arena, "%s %s after %s, but needs %u", consumer,
-                                      amount(arena, row->clock, present), producer, hit->need);
+        finding->message = wls_format(arena, "%s too soon after %s (%u of %s)", consumer, producer,
+                                      present, amount(arena, row->clock, hit->need));
         finding->consumer_note = wls_format(arena, "needs %s, and has %u",
                                             amount(arena, row->clock, hit->need), present);
         if (hit->assumed)

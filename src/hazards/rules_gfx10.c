@@ -21,17 +21,17 @@ static const wls_remedy vector_move = {
 };
 
 #define IS_LDS_DMA ADDRESSES_LDS_BY_M0
-#define PLAIN_DS {IS_DS}
-#define PLAIN_VMEM {IS_VMEM, .is_not = IS_FLAT | IS_LDS_DMA}
-#define LLVM_DS {IS_DS | IS_LDS_DMA}
-#define LLVM_VMEM {IS_VMEM, .is_not = IS_LDS_DMA}
-#define MESA_VMEM {IS_VMEM, .is_not = IS_FLAT}
+#define PLAIN_DS IS_DS
+#define PLAIN_VMEM IS_VMEM, .is_not = IS_FLAT | IS_LDS_DMA
+#define LLVM_DS (IS_DS | IS_LDS_DMA)
+#define LLVM_VMEM IS_VMEM, .is_not = IS_LDS_DMA
+#define MESA_VMEM IS_VMEM, .is_not = IS_FLAT
 
 /* The two rows of "`first`, a branch, `second`". */
 /* clang-format off */
 #define ACROSS_BRANCH(level, first, second)                                                        \
-    {.demand = (level), .producer = first, UNTIL_NEXT_ACCESS, .passed_on_by = IS_BRANCH},          \
-    {.demand = (level), .consumer = second, UNTIL_NEXT_ACCESS, .remedy = &wait_for_stores}
+    {.demand = (level), .producer = {first}, UNTIL_NEXT_ACCESS, .passed_on_by = IS_BRANCH},        \
+    {.demand = (level), .consumer = {second}, UNTIL_NEXT_ACCESS, .remedy = &wait_for_stores}
 /* clang-format on */
 #define UNTIL_NEXT_ACCESS                                                                          \
     .clock = WLS_NEVER, .ended_on = ZEROES(WLS_CNT_STORE), .ended_by = {IS_VMEM | IS_DS}

@@ -42,8 +42,8 @@ TEST(the_shortest_path_counts_and_is_shown)
     assert_int_equal(finding->producer, 0);
     assert_int_equal(finding->path_length, 2);
     assert_int_equal(program->cfg.edges[finding->path[0]].kind, WLS_EDGE_TAKEN);
-    assert_string_equal(finding->message, "buffer_store_dword reads s4 2 wait states after "
-                                          "v_readfirstlane_b32 writes s4, but needs 5");
+    assert_string_equal(finding->message, "buffer_store_dword reads s4 too soon after "
+                                          "v_readfirstlane_b32 writes s4 (2 of 5 wait states)");
     unload(program);
 }
 
@@ -158,6 +158,33 @@ TEST(calls_and_returns_need_sgpr_writes_to_be_done)
                  "4: s_wait_alu depctr_sa_sdst(0)\n");
 }
 
+/* The graph of feasible paths holds the middle block twice. */
+#define CORRELATED(mark)                                                                           \
+    "s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lmiddle\n" READ_LANE                                      \
+    ".Lmiddle:\ns_cbranch_scc0 .Lend\nbuffer_store_dword v1, off, s[0:3], s4" mark                 \
+    "\n.Lend:\ns_endpgm\n"
+
+TEST(a_path_that_cannot_run_shows_no_hazard)
+{
+    assert_findings("gfx900", DEFAULT_OPTIONS, CORRELATED(""));
+    assert_findings("gfx900", (wls_check_options){.all_paths = true},
+                    CORRELATED(" ; expect: valu-sgpr-vmem"));
+}
+
+TEST(a_producer_keeps_its_hazard_however_many_are_open)
+{
+    wls_arena arena = {0};
+    for (unsigned open = 0; open < 40; open++) {
+        wls_builder text = {.arena = &arena};
+        for (unsigned i = 0; i < open; i++)
+            wls_appendf(&text, "v_mov_b32 v%u, 0\n", 100 + i);
+        wls_appendf(&text, "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[8:11]\n"
+                           "v_mov_b32 v12, v4\n");
+        assert_int_equal(count_hazards("gfx942", DEFAULT_OPTIONS, wls_built(&text)), 1);
+    }
+    wls_arena_free(&arena);
+}
+
 TEST(code_that_cannot_run_is_not_judged)
 {
     assert_cures("gfx900", "s_branch .Lend\n" READ_LANE STORE ".Lend:\ns_endpgm\n", "");
@@ -233,6 +260,8 @@ int main(void)
         cmocka_unit_test(a_field_of_the_consumer_is_lowered_just_enough),
         cmocka_unit_test(the_move_before_a_permlane_changes_no_register),
         cmocka_unit_test(calls_and_returns_need_sgpr_writes_to_be_done),
+        cmocka_unit_test(a_path_that_cannot_run_shows_no_hazard),
+        cmocka_unit_test(a_producer_keeps_its_hazard_however_many_are_open),
         cmocka_unit_test(code_that_cannot_run_is_not_judged),
         cmocka_unit_test(an_s_nop_keeps_only_what_some_rule_needs),
         cmocka_unit_test(the_table_says_which_waits_it_relies_on),
