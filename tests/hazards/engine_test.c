@@ -174,10 +174,11 @@ TEST(a_path_that_cannot_run_shows_no_hazard)
 TEST(a_producer_keeps_its_hazard_however_many_are_open)
 {
     wls_arena arena = {0};
-    for (unsigned open = 0; open < 40; open++) {
+    for (unsigned open = 0; open < 20; open++) {
         wls_builder text = {.arena = &arena};
         for (unsigned i = 0; i < open; i++)
-            wls_appendf(&text, "v_mov_b32 v%u, 0\n", 100 + i);
+            wls_appendf(&text, "v_mfma_f32_32x32x4_2b_f16 a[%u:%u], v[0:1], v[2:3], 0\n", 4 * i,
+                        4 * i + 31);
         wls_appendf(&text, "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[8:11]\n"
                            "v_mov_b32 v12, v4\n");
         assert_int_equal(count_hazards("gfx942", DEFAULT_OPTIONS, wls_built(&text)), 1);
