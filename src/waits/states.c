@@ -56,9 +56,8 @@ static uint32_t extend_trail(const joining *join, uint32_t previous)
     wls_trail_link link = {(uint32_t)(join->edge - tracker->cfg->edges), previous,
                            previous == WLS_NONE ? 1 : tracker->trail.items[previous].length + 1};
     /* Records from one block mostly come one after another, and can share the link. */
-    const wls_trail_link *last =
-        tracker->trail.count ? &tracker->trail.items[tracker->trail.count - 1] : NULL;
-    if (!last || last->edge != link.edge || last->previous != previous)
+    uint32_t count = tracker->trail.count;
+    if (count == 0 || memcmp(&tracker->trail.items[count - 1], &link, sizeof link) != 0)
         WLS_PUSH(tracker->arena, &tracker->trail, link);
     return tracker->trail.count - 1;
 }

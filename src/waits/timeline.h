@@ -50,6 +50,8 @@ typedef struct wls_record {
     /* Of a source held on xcnt or vm_vsrc: how many events on each counter cannot end before it
      * has been read. A wait for fewer than that releases it. */
     uint8_t followers[WLS_CNT_ASYNC + 1];
+    /* Of such a source: its operation's own counter, which keeps a load's and a store's apart. */
+    uint8_t own_counter;
 } wls_record;
 
 /* Ordered by wls_record_key(). */
@@ -59,8 +61,8 @@ static inline uint64_t wls_record_key(const wls_record *record)
 {
     /* A record has registers or a footprint, never both. */
     uint32_t place = (uint32_t)record->registers.first << 16 | record->registers.count;
-    return (uint64_t)record->counter << 48 | (uint64_t)record->kind << 40 |
-           (uint64_t)record->use << 32 | place | record->footprint;
+    return (uint64_t)record->counter << 56 | (uint64_t)record->own_counter << 48 |
+           (uint64_t)record->kind << 40 | (uint64_t)record->use << 32 | place | record->footprint;
 }
 
 /* The age that a finding about it goes by. */

@@ -1,17 +1,9 @@
 /* The bracket tracker: LLVM's scheme, from SIInsertWaitcnts.cpp.
  *
- * Every event on a counter takes the next score, whatever its kind. While the counter holds events
- * of one ordered class, a wait moves the bracket's lower bound up. Once kinds are mixed, only a
- * wait for zero counts for anything. */
+ * While a counter holds events of one ordered class, a record's score follows from its age, and a
+ * wait moves the bracket's lower bound up. Once kinds are mixed, only a wait for zero counts for
+ * anything. So it proves nothing that the event tracker does not. */
 #include "waits/tracker_parts.h"
-
-static bool ages(const wls_tracker *tracker, const wls_event *event, const wls_record *record)
-{
-    (void)tracker;
-    (void)event;
-    (void)record;
-    return true;
-}
 
 static bool is_out_of_order(const wls_tracker *tracker, wls_counter_id counter)
 {
@@ -46,4 +38,5 @@ static void wait(wls_tracker *tracker, wls_counter_id counter, unsigned count)
                      wls_counter_is_pending(bracket, wls_counter_score(bracket, record->age)));
 }
 
-const wls_scheme wls_bracket_scheme = {ages, proof, wait, .credits = 1u << WLS_DOUBT_TRANSLATION};
+const wls_scheme wls_bracket_scheme = {
+    .proof = proof, .wait = wait, .credits = 1u << WLS_DOUBT_TRANSLATION};

@@ -5,11 +5,6 @@
  * done, whatever else shares the counter. Mesa's aco_insert_waitcnt.cpp reasons this way. */
 #include "waits/tracker_parts.h"
 
-static bool ages(const wls_tracker *tracker, const wls_event *event, const wls_record *record)
-{
-    return wls_is_ordered(event->order) && event->order == wls_order_of(tracker, record);
-}
-
 static unsigned proof(const wls_tracker *tracker, const wls_record *record, unsigned age)
 {
     /* The largest count in a field means "do not wait". */
@@ -29,4 +24,4 @@ static void wait(wls_tracker *tracker, wls_counter_id counter, unsigned count)
     wls_counter_wait(&tracker->counters.of[counter], count);
 }
 
-const wls_scheme wls_event_scheme = {ages, proof, wait, .credits = ~0u};
+const wls_scheme wls_event_scheme = {.proof = proof, .wait = wait, .credits = ~0u};

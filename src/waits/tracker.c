@@ -293,7 +293,7 @@ static void age_records(wls_tracker *tracker, const wls_event *event)
     unsigned oldest = wls_capacity(tracker, event->counter) - 1;
     for (uint32_t i = 0; i < timeline->count; i++) {
         wls_record *record = &timeline->items[i];
-        if (!tracker->scheme->ages(tracker, event, record))
+        if (wls_order_of(tracker, record) != event->order)
             continue;
         if (may_not_count(tracker, record)) {
             record->flags |= WLS_SKIPPED;
@@ -308,24 +308,23 @@ static void age_records(wls_tracker *tracker, const wls_event *event)
     }
 }
 
-/* Whether a count on the event's counter says which of its events are done. */
-static bool counts_in_order(const wls_event *event)
-{
-    return wls_is_ordered(event->order) && event->counter <= WLS_CNT_BVH &&
-           event->order != WLS_EVENT_SCRATCH_STORE;
-}
+/* The counters whose events are all in one ordered class, on the targets that hold sources. */
+#define ONE_CLASS_COUNTERS                                                                         \
+    (WLS_COUNTER_BIT(WLS_CNT_LOAD) | WLS_COUNTER_BIT(WLS_CNT_DS) |                                 \
+     WLS_COUNTER_BIT(WLS_CNT_SAMPLE) | WLS_COUNTER_BIT(WLS_CNT_BVH))
 
 /* This operation cannot end before an older one has read its sources, if the two read theirs in
- * order, or if it follows another operation of which that is true. */
+ * order, or if it must end after another operation of which that is true. */
 static void follow_sources(wls_tracker *tracker, const wls_event *holder)
 {
     const wls_event *own = &tracker->events.items[0];
-    if (!counts_in_order(own))
+    if (!wls_is_ordered(own->order) || own->counter > WLS_CNT_BVH)
         return;
+    bool ends_last = (WLS_COUNTER_BIT(own->counter) & ONE_CLASS_COUNTERS) != 0;
     wls_timeline *timeline = &tracker->timelines[holder->counter];
     for (uint32_t i = 0; i < timeline->count; i++) {
         uint8_t *followers = &timeline->items[i].followers[own->counter];
-        if ((*followers || timeline->items[i].kind == holder->kind) &&
+        if (((ends_last && *followers) || timeline->items[i].kind == holder->kind) &&
             *followers < wls_capacity(tracker, own->counter))
             ++*followers;
     }
@@ -375,8 +374,10 @@ static void record_event(wls_tracker *tracker, const wls_event *event)
                         .flags = WLS_UNEXCUSED};
     const wls_event *own = &tracker->events.items[0];
     if ((WLS_COUNTER_BIT(event->counter) & SOURCE_COUNTERS) && own != event &&
-        own->order != WLS_UNCERTAIN && own->counter <= WLS_CNT_ASYNC)
+        own->order != WLS_UNCERTAIN && own->counter <= WLS_CNT_ASYNC) {
+        blank.own_counter = own->counter;
         blank.followers[own->counter] = 1;
+    }
 
     bool holds_any = false;
     for (unsigned i = 0; i < tracker->operation->operand_count; i++) {
@@ -410,7 +411,7 @@ static void raise_event(wls_tracker *tracker, const wls_event *event)
         wls_forget_footprints(tracker, WLS_CNT_ASYNC, NULL, NULL);
     if (event->kind == WLS_EVENT_VECTOR_TRANSLATION)
         overtake_translations(tracker);
-    if (event->order != WLS_UNCERTAIN) {
+    if (wls_is_ordered(event->order)) {
         if (WLS_COUNTER_BIT(event->counter) & SOURCE_COUNTERS)
             follow_sources(tracker, event);
         age_records(tracker, event);

@@ -9,8 +9,6 @@
 
 /* What the two trackers do differently. Everything else is shared. */
 typedef struct wls_scheme {
-    /* Whether a new event adds to the age of a record on the same counter. */
-    bool (*ages)(const wls_tracker *tracker, const wls_event *event, const wls_record *record);
     /* The weakest wait that proves a record done at that age. */
     unsigned (*proof)(const wls_tracker *tracker, const wls_record *record, unsigned age);
     /* Drops the records that a wait proves done, and lowers the counter. */

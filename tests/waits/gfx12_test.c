@@ -124,6 +124,25 @@ TEST(expert_mode_leaves_memory_sources_to_software)
                                                     "s_wait_alu depctr_vm_vsrc(1)\n" SET(20);
     expect_events("gfx1200", past_invalidate, "");
     expect_strict("gfx1200", past_invalidate, "5 disputed-wait: s_wait_alu depctr_vm_vsrc(0)");
+    /* The load was in another class, so it left the store no older. */
+    expect_both(
+        "gfx1200",
+        MODE(2) "ds_store_b32 v21, v22\n" LOAD(0, 20) "s_wait_loadcnt 0\n"
+                                                      "s_wait_alu depctr_vm_vsrc(1)\n" SET(22),
+        "6 expert-memory-source: s_wait_alu depctr_vm_vsrc(0)");
+    /* The two stores are in order neither in reading their sources nor in ending. */
+    expect_both("gfx1200",
+                MODE(2) "scratch_store_b32 off, v22, s0\n"
+                        "buffer_store_b32 v9, off, s[4:7], null\n"
+                        "s_wait_storecnt 1\n" SET(22),
+                "5 expert-memory-source: s_wait_alu depctr_vm_vsrc(0)");
+    expect_both("gfx1200",
+                MODE(2) "s_cbranch_scc1 .Lelse\n" LOAD(0, 20) "s_branch .Ljoin\n"
+                                                              ".Lelse:\n" STORE(
+                                                                  20) ".Ljoin:\n"
+                                                                      "s_wait_loadcnt 0\n"
+                                                                      "s_wait_storecnt 0\n" SET(20),
+                "");
     /* LLVM 22 takes a wait on any memory counter to do. */
     expect_both("gfx1200", MODE(2) LOAD(0, 20) "s_wait_samplecnt 0\n" SET(20),
                 "4 expert-memory-source: s_wait_alu depctr_vm_vsrc(0)");
