@@ -57,6 +57,8 @@ static wls_status run_once(const assembly_run *run, const wls_assembler_settings
     WLS_PUSH(arena, &arguments, NULL);
     wls_command command = {arguments.items, run->inputs, (int)run->source->files.count};
     wls_status status = wls_run_assembler(arena, &command, outcome, error);
+    if (status == WLS_OK && wls_text_contains(outcome->messages, WLS_UNKNOWN_CHIP_WARNING))
+        status = wls_fail_on_chip(&settings->target, error);
     if (status != WLS_OK)
         wls_prefix_error(error, "%s: ", run->source->sources.items[0].name);
     return status;
@@ -108,7 +110,9 @@ static complaint first_complaint(const assembly_run *run, wls_text messages)
     bool seen = false;
     for (wls_text line; !found.place && wls_next_line(&messages, &line);) {
         const char *at = memmem(line.data, line.size, word, strlen(word));
-        if (!at && !seen && wls_text_starts_with(line, "LLVM ERROR: "))
+        if (!at && !seen &&
+            (wls_text_starts_with(line, "LLVM ERROR: ") ||
+             wls_text_contains(line, "Unknown command")))
             found.message = line;
         if (at && seen)
             break;
@@ -153,7 +157,7 @@ static bool guess_settings(unsigned nth, wls_assembler_settings *settings)
          wls_set_wave_size(target, target->wave_size == 32 ? 64 : 32, &ignored) != WLS_OK))
         return false;
     settings->true16 = nth >> 1 ? (wls_setting)(nth >> 1) : settings->true16;
-    return nth >> 1 == 0 || wls_target_in(target, WLS_GFX11 | WLS_GFX12);
+    return nth >> 1 == 0 || wls_target_in(target, WLS_TRUE16_FAMILIES);
 }
 
 wls_status wls_assemble(wls_arena *arena, const wls_macro_source *source,

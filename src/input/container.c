@@ -3,6 +3,7 @@
 
 #include "input/elf_file.h"
 #include "input/input_limits.h"
+#include "input/mapping.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -112,16 +113,11 @@ static wls_status read_plain_bundle(search *state, wls_bytes bytes, uint64_t *en
     return WLS_OK;
 }
 
-static void release_arena(void *arena)
-{
-    wls_arena_free(arena);
-}
-
 static wls_status read_packed_bundle(search *state, wls_bytes bytes, uint64_t *end)
 {
     wls_packed *packed = WLS_NEW(state->arena, wls_packed);
     wls_arena *scratch = WLS_NEW(state->arena, wls_arena);
-    wls_arena_defer(state->arena, release_arena, scratch);
+    wls_free_later(state->arena, scratch);
     uint32_t first = state->parts->list.count;
     wls_bytes table;
     wls_status status = wls_read_packed(scratch, bytes, packed, state->error);

@@ -5,6 +5,7 @@
 #include "input/decoder.h"
 
 #include "input/disassembler.h"
+#include "input/mapping.h"
 #include "input/shape.h"
 #include "input/word_table.h"
 
@@ -73,11 +74,6 @@ static cache *find_cache(decoders *state, const wls_target *target, unsigned thr
     return made;
 }
 
-static void release_caches(void *state)
-{
-    wls_arena_free(&((decoders *)state)->arena);
-}
-
 static wls_status start_decoders(wls_loader *loader, wls_error *error)
 {
     wls_arena_mark mark = wls_arena_save(&loader->arena);
@@ -89,15 +85,9 @@ static wls_status start_decoders(wls_loader *loader, wls_error *error)
     }
     decoders *state = WLS_NEW(&loader->arena, decoders);
     state->disassembler = disassembler;
-    wls_arena_defer(&loader->arena, release_caches, state);
+    wls_free_later(&loader->arena, &state->arena);
     loader->decoders = state;
     return WLS_OK;
-}
-
-/* LLVM prints a comment in place of an operand that the words do not encode properly. */
-static bool is_instruction(wls_text text)
-{
-    return text.size > 0 && !memchr(text.data, '*', text.size);
 }
 
 static wls_status parse(decoders *state, const cache *known, wls_text text,
@@ -118,7 +108,7 @@ static wls_status decode_alone(decoders *state, const cache *known, wls_bytes en
     wls_text text;
     WLS_TRY(wls_disassemble(state->disassembler, &known->target, &(wls_bytes){bytes, encoding.size},
                             1, &text, error));
-    if (!is_instruction(text))
+    if (text.size == 0)
         return wls_fail(error, WLS_ERR_UNSUPPORTED,
                         "LLVM cannot decode the word 0x%08" PRIx32 " as a %s instruction",
                         wls_read32(encoding.data), known->target.processor->name);
@@ -133,9 +123,8 @@ static const wls_operation *parse_answer(decoders *state, const cache *known, si
     const wls_operation *operation;
     wls_error ignored; /* decode_alone() says why */
     wls_text text = state->answers[index];
-    return is_instruction(text) && parse(state, known, text, &operation, &ignored) == WLS_OK
-               ? operation
-               : NULL;
+    return text.size && parse(state, known, text, &operation, &ignored) == WLS_OK ? operation
+                                                                                  : NULL;
 }
 
 static wls_status ask(decoders *state, const cache *known, uint32_t count, wls_error *error)

@@ -1,6 +1,8 @@
 #include "input/disassembler.h"
 
+#include "input/disassembler_program.h"
 #include "input/llvm.h"
+#include "input/mapping.h"
 #include "input/process.h"
 
 #include <dlfcn.h>
@@ -14,11 +16,17 @@ enum {
     LONGEST_TEXT = 512
 };
 
+typedef struct request {
+    char processor[30];
+    uint8_t wave_size;
+    bool has_halves;
+} request;
+
 /* The memory that the two processes share. A byte over the socket hands it to the other side. */
 typedef struct exchange {
-    char processor[32];
-    uint8_t wave_size;
+    request settings;
     uint32_t count;
+    volatile bool preparing;    /* for that processor, which is fatal if LLVM does not know it */
     volatile uint32_t answered; /* kept current, since the child may die at any word */
     struct {
         uint8_t bytes[WLS_LONGEST_ENCODING];
@@ -43,6 +51,9 @@ struct wls_disassembler {
     exchange *shared;
     pid_t child; /* 0 if there is none */
     int socket;
+    /* Instead of all that, where there is no library. */
+    const char *program;
+    wls_arena answers;
 };
 
 static bool send_turn(int socket)
@@ -58,41 +69,64 @@ static bool await_turn(int socket)
 
 /* ---- The child ---- */
 
-static void answer_batch(const llvm_api *llvm, void *context, exchange *shared)
+typedef struct server {
+    const llvm_api *llvm;
+    exchange *shared;
+    request settings; /* that the contexts were made for */
+    /* LLVM's usual one, and where 16-bit operands may be a register's upper half, one that allows
+     * for that. Which of the two is LLVM's default depends on its release and on the chip. */
+    void *contexts[2];
+} server;
+
+static void prepare_contexts(server *state)
 {
-    uint32_t end = 0;
-    for (uint32_t i = 0; i < shared->count; i++) {
-        char *text = shared->texts + end;
-        uint32_t size = shared->items[i].size;
-        if (llvm->decode(context, shared->items[i].bytes, size, 0, text, LONGEST_TEXT) == size)
-            end += (uint32_t)strlen(text);
-        shared->items[i].text_end = end;
-        shared->answered = i + 1;
+    exchange *shared = state->shared;
+    if (state->contexts[0] && memcmp(&state->settings, &shared->settings, sizeof(request)) == 0)
+        return;
+    state->settings = shared->settings;
+    shared->preparing = true;
+    for (size_t i = 0; i < WLS_COUNT_OF(state->contexts); i++) {
+        if (state->contexts[i])
+            state->llvm->dispose(state->contexts[i]);
+        char features[64];
+        (void)snprintf(features, sizeof features, "%s%s",
+                       wls_wave_feature(state->settings.wave_size), i ? ",+real-true16" : "");
+        state->contexts[i] =
+            i == 0 || state->settings.has_halves
+                ? state->llvm->create("amdgcn-amd-amdhsa", state->settings.processor, features,
+                                      NULL, 0, NULL, NULL)
+                : NULL;
     }
+    if (!state->contexts[0])
+        _exit(1);
+    shared->preparing = false;
+}
+
+/* Returns the length of the text. */
+static size_t decode(const server *state, uint8_t *bytes, uint32_t size, char *text)
+{
+    for (size_t i = 0; i < WLS_COUNT_OF(state->contexts) && state->contexts[i]; i++)
+        if (state->llvm->decode(state->contexts[i], bytes, size, 0, text, LONGEST_TEXT) == size &&
+            !wls_has_bad_operand(wls_text_of(text)))
+            return strlen(text);
+    return 0;
 }
 
 static _Noreturn void serve(const llvm_api *llvm, exchange *shared, int socket)
 {
-    const int kept[] = {socket};
-    wls_isolate_child(kept, 1);
+    wls_isolate_child(&socket, 1);
     for (size_t i = 0; i < WLS_COUNT_OF(llvm->initialize); i++)
         llvm->initialize[i]();
-    void *context = NULL;
-    char processor[sizeof shared->processor] = "";
-    uint8_t wave_size = 0;
+    server state = {.llvm = llvm, .shared = shared};
     while (await_turn(0)) {
-        if (!context || wave_size != shared->wave_size ||
-            strcmp(processor, shared->processor) != 0) {
-            if (context)
-                llvm->dispose(context);
-            memcpy(processor, shared->processor, sizeof processor);
-            wave_size = shared->wave_size;
-            context = llvm->create("amdgcn-amd-amdhsa", processor, wls_wave_feature(wave_size),
-                                   NULL, 0, NULL, NULL);
-            if (!context)
-                break;
+        prepare_contexts(&state);
+        size_t end = 0;
+        for (uint32_t i = 0; i < shared->count; i++) {
+            end +=
+                decode(&state, shared->items[i].bytes, shared->items[i].size, shared->texts + end);
+            shared->items[i].text_end = (uint32_t)end;
+            shared->answered = i + 1;
         }
-        answer_batch(llvm, context, shared);
         send_turn(0);
     }
     _exit(0);
@@ -166,15 +200,18 @@ static wls_status find_api(void *library, llvm_api *llvm, wls_error *error)
 wls_status wls_new_disassembler(wls_arena *arena, wls_disassembler **disassembler, wls_error *error)
 {
     void *library;
-    WLS_TRY(wls_load_llvm(arena, &library, error));
-    wls_disassembler *made = WLS_NEW(arena, wls_disassembler);
+    wls_disassembler *made = *disassembler = WLS_NEW(arena, wls_disassembler);
+    if (wls_load_llvm(arena, &library, error) != WLS_OK) {
+        wls_error ignored;
+        wls_free_later(arena, &made->answers);
+        return wls_find_assembler(arena, &made->program, &ignored);
+    }
     WLS_TRY(find_api(library, &made->llvm, error));
     made->shared =
         mmap(NULL, sizeof *made->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (made->shared == MAP_FAILED)
         wls_out_of_memory();
     wls_arena_defer(arena, release, made);
-    *disassembler = made;
     return WLS_OK;
 }
 
@@ -182,11 +219,19 @@ wls_status wls_disassemble(wls_disassembler *disassembler, const wls_target *tar
                            const wls_bytes *encodings, uint32_t count, wls_text *texts,
                            wls_error *error)
 {
+    if (disassembler->program) {
+        wls_arena_reset(&disassembler->answers);
+        return wls_disassemble_by_program(&disassembler->answers, disassembler->program, target,
+                                          encodings, count, texts, error);
+    }
     if (!disassembler->child)
         WLS_TRY(start_child(disassembler, error));
     exchange *shared = disassembler->shared;
-    snprintf(shared->processor, sizeof shared->processor, "%s", target->processor->llvm_name);
-    shared->wave_size = target->wave_size;
+    request *settings = &shared->settings;
+    *settings = (request){.wave_size = target->wave_size,
+                          .has_halves = wls_target_in(target, WLS_TRUE16_FAMILIES)};
+    (void)snprintf(settings->processor, sizeof settings->processor, "%s",
+                   target->processor->llvm_name);
     shared->count = count;
     shared->answered = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -195,6 +240,8 @@ wls_status wls_disassemble(wls_disassembler *disassembler, const wls_target *tar
     }
     if (!send_turn(disassembler->socket) || !await_turn(disassembler->socket))
         stop_child(disassembler);
+    if (shared->preparing)
+        return wls_fail_on_chip(target, error);
 
     uint32_t start = 0, answered = shared->answered;
     for (uint32_t i = 0; i < count; i++) {

@@ -3,6 +3,7 @@
  * llvm-mc expands the macros, but leaves `.long` words and numeric branches as they are. So we
  * open its output in turn, which tells us the instruction on each line, and respell those. */
 #include "input/macro_module.h"
+#include "input/mapping.h"
 
 typedef struct line_edit {
     const char *label; /* to go before the line */
@@ -93,11 +94,6 @@ static void respell_function(expansion *state, uint32_t index, const wls_functio
     }
 }
 
-static void release_arena(void *arena)
-{
-    wls_arena_free(arena);
-}
-
 static wls_status respell(expansion *state, wls_text text, wls_text *result, wls_error *error)
 {
     WLS_LIST(wls_text) lines = {0};
@@ -106,7 +102,7 @@ static wls_status respell(expansion *state, wls_text text, wls_text *result, wls
         WLS_PUSH(state->arena, &lines, line);
     state->edits = WLS_NEW_ARRAY(state->arena, line_edit, lines.count);
     wls_loader *loader = WLS_NEW(state->arena, wls_loader);
-    wls_arena_defer(state->arena, release_arena, &loader->arena);
+    wls_free_later(state->arena, &loader->arena);
     const wls_module *module = &state->module.module;
     for (uint32_t i = 0; i < module->function_count; i++) {
         wls_function function;
@@ -148,6 +144,38 @@ static wls_text with_target(wls_arena *arena, const wls_target *target, wls_text
     return wls_text_of(wls_built(&output));
 }
 
+static const wls_section *next_code(const wls_elf *elf, uint32_t *index)
+{
+    while (*index < elf->section_count && !wls_is_code_section(&elf->sections[*index]))
+        ++*index;
+    return *index < elf->section_count ? &elf->sections[(*index)++] : NULL;
+}
+
+/* LLVM does not print every bit of every instruction, and a lost bit would change the program. */
+static wls_status check_same_code(wls_arena *arena, const wls_macro_module *original,
+                                  wls_text expanded, const wls_input_options *options,
+                                  wls_error *error)
+{
+    wls_arena_mark mark = wls_arena_save(arena);
+    wls_source source = {original->module.file, expanded};
+    wls_macro_module copy;
+    WLS_TRY(wls_open_macro_module(arena, &source, options, &copy, error));
+    uint32_t in_original = 0, in_copy = 0;
+    const wls_section *before, *after;
+    do {
+        before = next_code(&original->object.elf, &in_original);
+        after = next_code(&copy.object.elf, &in_copy);
+    } while (before && after &&
+             wls_text_equal(wls_bytes_as_text(before->bytes), wls_bytes_as_text(after->bytes)));
+    wls_arena_restore(arena, mark);
+    if (before || after)
+        return wls_fail(error, WLS_ERR_UNSUPPORTED,
+                        "%s: it cannot be expanded, because LLVM's spelling of its instructions "
+                        "assembles to different words",
+                        source.name);
+    return WLS_OK;
+}
+
 wls_status wls_expand_source(wls_arena *arena, const wls_module *module, wls_text *expanded,
                              wls_error *error)
 {
@@ -170,5 +198,6 @@ wls_status wls_expand_source(wls_arena *arena, const wls_module *module, wls_tex
     wls_input_options options = {.wave_size = settings.target.wave_size};
     expansion state = {.arena = arena};
     WLS_TRY(wls_open_macro_module(arena, &source, &options, &state.module, error));
-    return respell(&state, source.text, expanded, error);
+    WLS_TRY(respell(&state, source.text, expanded, error));
+    return check_same_code(arena, original, *expanded, &options, error);
 }

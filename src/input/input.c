@@ -7,6 +7,7 @@
 #include "input/container.h"
 #include "input/input_limits.h"
 #include "input/listing.h"
+#include "input/llvm.h"
 #include "input/macro_module.h"
 #include "input/mapping.h"
 
@@ -120,6 +121,9 @@ static wls_status open_part(wls_arena *arena, const wls_input *input, const wls_
     wls_status status = wls_read_part(arena, part, &bytes, error);
     if (status == WLS_OK)
         status = wls_open_code_object(arena, input->name, bytes, &input->options, object, error);
+    /* A library has a bundle for each source file, even one with no GPU code. */
+    if (status == WLS_ERR_NO_CODE && input->parts.bundle_count > 1)
+        status = WLS_OK;
     if (status != WLS_OK)
         wls_prefix_error(error, "%s (%s): ", input->name, name);
     object->module.part = name;
@@ -131,10 +135,15 @@ static wls_status open_binary(wls_arena *arena, const wls_input *input, uint32_t
 {
     wls_code_object *object = WLS_NEW(arena, wls_code_object);
     *module = &object->module;
+    wls_status status = WLS_OK;
     if (input->parts.list.count)
-        return open_part(arena, input, &input->parts.list.items[index], object, error);
-    wls_status status =
-        wls_open_code_object(arena, input->name, input->bytes, &input->options, object, error);
+        WLS_TRY(open_part(arena, input, &input->parts.list.items[index], object, error));
+    else
+        status =
+            wls_open_code_object(arena, input->name, input->bytes, &input->options, object, error);
+    /* Said once here, and not for every function. */
+    if (status == WLS_OK)
+        status = wls_require_disassembler(arena, error);
     if (status != WLS_OK)
         wls_prefix_error(error, "%s: ", input->name);
     return status;

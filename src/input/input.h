@@ -59,7 +59,7 @@ struct wls_module {
     const char *part; /* which of the file's modules this is, for people; NULL if it has one */
     wls_target target;
     const char *note; /* something to tell the user once, such as "gfx941 is read as gfx942" */
-    uint32_t function_count; /* at least 1 */
+    uint32_t function_count; /* at least 1, except in a library */
     const char *const *function_names;
     /* Builds one function, with indirect jumps left open. It lasts until the arena is released or
      * the loader is next used. On failure the message is why it cannot be analysed. */

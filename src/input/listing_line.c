@@ -5,7 +5,8 @@
 #define SECTION_HEADING "Disassembly of section "
 #define FILE_HEADING "file format "
 
-size_t wls_take_hex(wls_text *text, uint64_t *value)
+/* Returns how many digits there were. */
+static size_t take_hex(wls_text *text, uint64_t *value)
 {
     size_t count = 0;
     for (*value = 0; count < text->size; count++) {
@@ -24,7 +25,7 @@ static uint64_t take_address(wls_text *text, const char *separator)
 {
     wls_text rest = *text;
     uint64_t address;
-    size_t digits = wls_take_hex(&rest, &address);
+    size_t digits = take_hex(&rest, &address);
     if (digits < 8 || digits > 16 || !wls_text_starts_with(rest, separator))
         return WLS_NO_ADDRESS;
     *text = wls_text_trim(wls_text_after(rest, strlen(separator)));
@@ -36,7 +37,7 @@ static void read_address_comment(wls_text comment, wls_listing_line *line)
     line->address = take_address(&comment, ":");
     uint64_t word;
     while (line->address != WLS_NO_ADDRESS && line->size < WLS_LONGEST_ENCODING &&
-           wls_take_hex(&comment, &word) == 8) {
+           take_hex(&comment, &word) == 8) {
         line->first_word = line->size ? line->first_word : (uint32_t)word;
         line->size += 4;
         comment = wls_text_trim(comment);
@@ -92,12 +93,7 @@ wls_listing_line wls_read_listing_line(wls_text text)
     } else if (wls_text_starts_with(text, SECTION_HEADING) && end[-1] == ':') {
         line.kind = WLS_LISTED_SECTION;
         line.text = wls_text_between(text.data + strlen(SECTION_HEADING), end - 1);
-    } else if ((line.address = take_address(&text, ":  R_")) != WLS_NO_ADDRESS) {
-        while (text.size && !wls_is_blank(text.data[0]))
-            text = wls_text_after(text, 1);
-        line.kind = WLS_LISTED_RELOCATION;
-        line.text = wls_text_trim(text);
-    } else {
+    } else if (take_address(&text, ":  R_") == WLS_NO_ADDRESS) {
         return read_statement(text);
     }
     return line;

@@ -5,13 +5,12 @@
 #include "ir/function.h"
 
 typedef enum wls_listing_kind {
-    WLS_LISTED_NOTHING,     /* blank, a comment, a source line */
+    WLS_LISTED_NOTHING,     /* blank, a comment, a source line, a relocation */
     WLS_LISTED_FILE,        /* "a.o: file format elf64-amdgpu"; `text` is the format */
     WLS_LISTED_SECTION,     /* "Disassembly of section .text:" */
     WLS_LISTED_LABEL,       /* "0000000000001900 <kernel>:", and the same without either part */
     WLS_LISTED_INSTRUCTION, /* "s_nop 0  // 000000001900: BF800000" */
     WLS_LISTED_DATA,        /* ".long 0x..." for a word that did not decode; "..." for zeros */
-    WLS_LISTED_RELOCATION,  /* "0000000000000008:  R_AMDGPU_REL32_LO  f+0x4"; `text` is "f+0x4" */
 } wls_listing_kind;
 
 typedef struct wls_listing_line {
@@ -24,8 +23,5 @@ typedef struct wls_listing_line {
 } wls_listing_line;
 
 wls_listing_line wls_read_listing_line(wls_text line);
-
-/* Takes hexadecimal digits off the front of the text, and returns how many there were. */
-size_t wls_take_hex(wls_text *text, uint64_t *value);
 
 #endif

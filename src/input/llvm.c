@@ -11,6 +11,9 @@ enum {
     NEWEST_LLVM = 40, /* how far up to look for versioned names */
 };
 
+/* Debian keeps the library where the dynamic linker looks, not under the prefix. */
+#define LIBRARY_NAME "libLLVM.so.%ld.1"
+
 #define ADVICE                                                                                     \
     "install LLVM 19 or newer (`apt install llvm-22`, or ROCm's), or set WAITLESS_LLVM to the "    \
     "directory that it is installed in"
@@ -57,7 +60,12 @@ static path_list find_prefixes(wls_arena *arena)
         }
     const char *rocm = environment("ROCM_PATH");
     WLS_PUSH(arena, &prefixes, wls_format(arena, "%s/llvm", rocm ? rocm : "/opt/rocm"));
-    WLS_PUSH(arena, &prefixes, "/usr/local");
+    for (const char *path = environment("PATH"); path && *path;) {
+        size_t size = strcspn(path, ":");
+        if (path[0] == '/')
+            WLS_PUSH(arena, &prefixes, wls_format(arena, "%.*s/..", (int)size, path));
+        path += size + (path[size] == ':');
+    }
     WLS_PUSH(arena, &prefixes, "/usr");
     return prefixes;
 }
@@ -71,6 +79,14 @@ static wls_status fail_to_find(const char *what, wls_error *error)
                         chosen);
     return wls_fail(error, WLS_ERR_NEEDS_LLVM, "this input needs %s, and none was found: " ADVICE,
                     what);
+}
+
+wls_status wls_fail_on_chip(const wls_target *target, wls_error *error)
+{
+    return wls_fail(error, WLS_ERR_NEEDS_LLVM,
+                    "the LLVM that was found does not know %s; install a newer one (`apt install "
+                    "llvm-22`), or set WAITLESS_LLVM to its directory",
+                    target->processor->llvm_name);
 }
 
 static void release_matches(void *matches)
@@ -94,15 +110,24 @@ static const char *find_library(wls_arena *arena, const char *prefix)
     return matches->gl_pathc ? matches->gl_pathv[matches->gl_pathc - 1] : NULL;
 }
 
-/* Whether the prefix is known to hold only an LLVM that is too old. Starting llvm-mc to ask it
- * would double the time that a small file takes. */
-static bool is_too_old(wls_arena *arena, const char *prefix, const char *program)
+/* 19 for Debian's /usr/lib/llvm-19 and anything under it; otherwise 0. */
+static long version_in_path(const char *path)
 {
-    char *real = realpath(program, NULL);
-    if (real) { /* /usr/bin/llvm-mc is often a link into a versioned prefix */
-        wls_arena_defer(arena, free, real);
-        prefix = prefix_of(arena, real);
-    }
+    const char *name = strstr(path, "/lib/llvm-");
+    return name ? strtol(name + strlen("/lib/llvm-"), NULL, 10) : 0;
+}
+
+/* Whether the program is known to be too old, from where it is installed. Starting it to ask would
+ * double the time that a small file takes. */
+static bool is_too_old(wls_arena *arena, const char *program)
+{
+    char *real = realpath(program, NULL); /* /usr/bin/llvm-mc is often a link */
+    if (!real)
+        return false;
+    wls_arena_defer(arena, free, real);
+    if (version_in_path(real))
+        return version_in_path(real) < OLDEST_LLVM;
+    const char *prefix = prefix_of(arena, real);
     return !find_library(arena, prefix) &&
            match_libraries(arena, prefix, "libLLVM-{[3-9].*,1[0-8]*}.so*")->gl_pathc > 0;
 }
@@ -112,7 +137,7 @@ wls_status wls_find_assembler(wls_arena *arena, const char **path, wls_error *er
     path_list prefixes = find_prefixes(arena);
     for (uint32_t i = 0; i < prefixes.count; i++) {
         *path = wls_format(arena, "%s/bin/llvm-mc", prefixes.items[i]);
-        if (access(*path, X_OK) == 0 && !is_too_old(arena, prefixes.items[i], *path))
+        if (access(*path, X_OK) == 0 && !is_too_old(arena, *path))
             return WLS_OK;
     }
     return fail_to_find("LLVM's assembler, llvm-mc", error);
@@ -124,18 +149,33 @@ wls_status wls_load_llvm(wls_arena *arena, void **library, wls_error *error)
     path_list prefixes = find_prefixes(arena);
     for (uint32_t i = 0; i < prefixes.count; i++) {
         const char *path = find_library(arena, prefixes.items[i]);
+        long version = version_in_path(prefixes.items[i]);
+        if (!path && version >= OLDEST_LLVM)
+            path = wls_format(arena, LIBRARY_NAME, version);
         if (path)
             WLS_PUSH(arena, &candidates, path);
     }
-    /* Debian's libllvmNN, installed without llvmNN, is only where the dynamic linker looks. */
+    /* The library may be installed without the programs. */
     if (!environment("WAITLESS_LLVM"))
-        for (int version = NEWEST_LLVM; version >= OLDEST_LLVM; version--)
-            WLS_PUSH(arena, &candidates, wls_format(arena, "libLLVM.so.%d.1", version));
+        for (long version = NEWEST_LLVM; version >= OLDEST_LLVM; version--)
+            WLS_PUSH(arena, &candidates, wls_format(arena, LIBRARY_NAME, version));
 
     for (uint32_t i = 0; i < candidates.count; i++) {
         *library = dlopen(candidates.items[i], RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
         if (*library)
             return WLS_OK;
     }
-    return fail_to_find("LLVM's disassembler, libLLVM", error);
+    return fail_to_find("LLVM's disassembler", error);
+}
+
+wls_status wls_require_disassembler(wls_arena *arena, wls_error *error)
+{
+    wls_arena_mark mark = wls_arena_save(arena);
+    const char *program;
+    void *library;
+    wls_status status = wls_find_assembler(arena, &program, error);
+    if (status != WLS_OK)
+        status = wls_load_llvm(arena, &library, error);
+    wls_arena_restore(arena, mark);
+    return status;
 }

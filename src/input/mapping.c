@@ -16,6 +16,16 @@ void wls_close_later(wls_arena *arena, int descriptor)
     wls_arena_defer(arena, close_descriptor, (void *)(intptr_t)descriptor);
 }
 
+static void free_arena(void *arena)
+{
+    wls_arena_free(arena);
+}
+
+void wls_free_later(wls_arena *arena, wls_arena *inner)
+{
+    wls_arena_defer(arena, free_arena, inner);
+}
+
 static void unmap(void *resource)
 {
     const wls_bytes *mapping = resource;

@@ -13,7 +13,8 @@ bool wls_map_path(wls_arena *arena, const char *path, size_t smallest, wls_bytes
 /* Hands back the memory behind part of a mapping. It can still be read. */
 void wls_release_pages(wls_bytes part);
 
-/* Closes the descriptor when the arena is released. */
+/* These close the descriptor, or free the inner arena, when `arena` is released. */
 void wls_close_later(wls_arena *arena, int descriptor);
+void wls_free_later(wls_arena *arena, wls_arena *inner);
 
 #endif

@@ -1,6 +1,7 @@
 """Code objects and what holds them: bounds, settings, source lines, and damage."""
 import os
 import random
+import shutil
 import struct
 import unittest
 
@@ -81,6 +82,12 @@ class Binaries(CommandTest):
         body = "s_load_dword s3, s[0:1], 0\n.long 0xd4d20000, 0x00000680\ns_endpgm"
         self.assertEqual(self.found(assemble(kernel("k", body), "gfx1030"), "instruction"),
                          ["v_cmpx_eq_u32_e64 0, s3"])
+
+    def test_the_upper_half_of_a_register(self):
+        body = "global_load_b32 v1, v[4:5], off\n.long 0x64000581\ns_endpgm"
+        for chip in ("gfx1100", "gfx1200"):
+            self.assertEqual(self.found(assemble(kernel("k", body), chip), "instruction"),
+                             ["v_add_f16_e32 v0.l, v1.h, v2.l"])
 
     def test_words_that_crash_llvm_spoil_only_their_function(self):
         words = ("0x4f8138f9, 0x83ce570c", "0xeb3b0c82, 0xff6be370")
@@ -182,9 +189,39 @@ class Binaries(CommandTest):
         self.assertEqual(result.returncode, 2, result.stderr[-2000:])
         self.assertIn(f"{len(files)} files", result.stdout)
 
+    def test_an_llvm_with_no_library(self):
+        program = self.folder / "rocm/llvm/bin/llvm-mc"
+        program.parent.mkdir(parents=True)
+        program.symlink_to(shutil.which("llvm-mc-22"))
+        environment = {**os.environ, "WAITLESS_LLVM": str(self.folder / "rocm")}
+        data = assemble(kernel("bad", "s_nop 0x100\n.long -1\ns_endpgm") + FAULTY)
+        self.assertEqual(self.check(1, data, env=environment), self.check(1, data))
+
+    def test_what_clang_makes_of_hip(self):
+        source = self.write("a.hip", """
+            struct dim3 { unsigned x, y, z; };
+            extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, long, void *);
+            __attribute__((global)) void k() {
+                __asm volatile("ds_read_b32 v2, v0\\nv_mov_b32 v3, v2");
+            }""")
+        empty = self.write("b.hip", "int f() { return 0; }\n")
+        hip = ["-x", "hip", "-nogpulib", "-nogpuinc", "-O1", "-fPIC", "-c", "--offload-arch=gfx906"]
+        tool("clang", *hip, "--offload-compress", source, "-o", self.folder / "a.o")
+        tool("clang", *hip, empty, "-o", self.folder / "b.o")
+        tool("ld.lld", "-shared", *self.folder.glob("*.o"), "-o", self.folder / "lib.so")
+        report = self.check(1, self.folder / "lib.so")
+        self.assertEqual((report["findings"][0]["demangled"], report["not_analysed"]), ("k()", []))
+        self.check(3, self.folder / "b.o")
+        tool("clang", *hip, "-fgpu-rdc", source, "-o", self.folder / "rdc.o")
+        self.assertIn("bitcode", self.reason(3, self.folder / "rdc.o"))
+
+    def test_a_library_with_only_empty_code_objects_is_not_clean(self):
+        empty = self.write("empty.hipfb", bundle({"gfx900": assemble("")}))
+        self.assertNotEqual(waitless("check", self.write("a.so", host_object([empty] * 2))).returncode, 0)
+
     def test_without_llvm(self):
         environment = {**os.environ, "WAITLESS_LLVM": str(self.folder)}
-        self.assertIn("install LLVM 19", self.reason(3, assemble(FAULTY), env=environment))
+        self.assertIn("install LLVM 19", self.reason(2, assemble(FAULTY), env=environment))
 
 
 if __name__ == "__main__":

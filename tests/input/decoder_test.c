@@ -60,7 +60,7 @@ static const wls_operation *ask_llvm(bench *state, wls_arena *arena, const uint3
         nth++;
     *size = 4 * (SIZES - nth);
     const wls_operation *operation;
-    if (nth == SIZES || memchr(texts[nth].data, '*', texts[nth].size) ||
+    if (nth == SIZES ||
         wls_parse_operation(arena, &state->target, wls_text_of(wls_string(arena, texts[nth])),
                             &operation, &error) != WLS_OK)
         return NULL;

@@ -1,0 +1,102 @@
+/* What rewriting needs from a file with macros: which lines it may edit, and the expanded text. */
+#include "support/load.h"
+#include "support/unit.h"
+
+static const char *expand(loaded *program)
+{
+    wls_text text;
+    wls_error error;
+    assert_int_equal(wls_expand_source(&program->arena, program->module, &text, &error), WLS_OK);
+    return wls_string(&program->arena, text);
+}
+
+TEST(only_an_instruction_on_its_own_line_can_be_edited)
+{
+    loaded *program = load_assembly("gfx900", ".macro one\n"
+                                              "s_nop 1\n"
+                                              ".endm\n"
+                                              "n = 2\n"
+                                              "start: v_mov_b32 v[n], 0\n"
+                                              "one\n"
+                                              ".rept 1\n"
+                                              "s_nop 3\n"
+                                              ".endr\n"
+                                              ".long 0xbf800004\n"
+                                              "s_nop 5\n"
+                                              ".p2align 3\n"
+                                              "s_endpgm\n");
+    static const struct {
+        uint32_t line;
+        unsigned origin;
+    } expected[] = {{5, WLS_OWN_LINE}, {6, WLS_IN_MACRO},  {8, 0},
+                    {10, WLS_DECODED}, {11, WLS_OWN_LINE}, {12, 0},
+                    {13, WLS_OWN_LINE}};
+    const wls_function *function = program->cfg.function;
+    assert_int_equal(function->instruction_count, WLS_COUNT_OF(expected));
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        assert_int_equal(function->instructions[i].line, expected[i].line);
+        assert_int_equal(function->instructions[i].origin, expected[i].origin | WLS_EXPANDED);
+        assert_int_equal(function->instructions[i].address, 4 * i);
+    }
+    unload(program);
+}
+
+TEST(the_expansion_is_plain_and_has_the_same_instructions)
+{
+    loaded *program = load_assembly(NULL, ".amdgcn_target \"amdgcn-amd-amdhsa--gfx941:xnack-\"\n"
+                                          ".type k,@function\n"
+                                          "k:\n"
+                                          ".irp n, 1, 2\n"
+                                          "v_mov_b32_e32 v\\n, 0\n"
+                                          ".endr\n"
+                                          "s_cbranch_scc0 2\n"
+                                          ".long 0xdc508000, 0x027f0000, 0xbf84fffb\n"
+                                          "s_cbranch_vccz k\n"
+                                          "s_endpgm\n"
+                                          ".rodata\n"
+                                          ".long 77\n"
+                                          ".p2align 6\n"
+                                          ".amdhsa_kernel k\n"
+                                          ".amdhsa_next_free_vgpr 8\n"
+                                          ".amdhsa_next_free_sgpr 8\n"
+                                          ".amdhsa_accum_offset 4\n"
+                                          ".amdhsa_group_segment_fixed_size 64\n"
+                                          ".end_amdhsa_kernel\n");
+    const char *text = expand(program);
+    assert_contains(text, ".long\t77");
+    loaded *again = load_assembly(NULL, text);
+    assert_int_equal(again->module->form, WLS_FORM_ASSEMBLY);
+    const wls_function *before = program->cfg.function, *after = again->cfg.function;
+    assert_int_equal(after->target.xnack, WLS_OFF);
+    assert_int_equal(after->descriptor.lds_bytes, 64);
+    assert_int_equal(after->instruction_count, before->instruction_count);
+    for (uint32_t i = 0; i < before->instruction_count; i++) {
+        assert_int_equal(wls_operation_at(after, i)->mnemonic,
+                         wls_operation_at(before, i)->mnemonic);
+        assert_int_equal(after->instructions[i].target, before->instructions[i].target);
+    }
+    unload(again);
+    unload(program);
+}
+
+TEST(an_expansion_that_would_change_the_code_is_refused)
+{
+    /* s_getpc_b64, with bits set in its unused source. */
+    loaded *program = load_assembly("gfx900", ".long 0xbe801c05\ns_endpgm\n");
+    wls_text text;
+    wls_error error;
+    assert_int_equal(wls_expand_source(&program->arena, program->module, &text, &error),
+                     WLS_ERR_UNSUPPORTED);
+    assert_contains(error.message, "different words");
+    unload(program);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_an_instruction_on_its_own_line_can_be_edited),
+        cmocka_unit_test(the_expansion_is_plain_and_has_the_same_instructions),
+        cmocka_unit_test(an_expansion_that_would_change_the_code_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
