@@ -47,6 +47,11 @@ test-threads:
 test-install: package
 	python3 -B tests/install/check_installation.py build
 
+test-browser:
+	$(need) build test browser
+	$(call build,build,,waitless)
+	PYTHONPATH=tests/support python3 -B tests/browser/check_page.py
+
 lint:
 	$(need) build test lint
 	$(call build,build-lint,-DWAITLESS_TESTS=ON -DWAITLESS_WERROR=ON)

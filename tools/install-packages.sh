@@ -10,7 +10,7 @@ packages_of() {
     test) echo libcmocka-dev python3 g++ git patch clang-22 clang-tools-22 lld-22 llvm-22 \
         llvm-22-dev graphviz ;;
     sanitizers) echo clang-22 libclang-rt-22-dev ;;
-    lint) echo clang-format-22 clang-tidy-22 flake8 mypy shellcheck ;;
+    lint) echo clang-format-22 clang-tidy-22 flake8 mypy shellcheck eslint ;;
     browser) echo chromium fonts-dejavu-core ;;
     package) echo dpkg-dev file ;;
     bench) echo libclc-22 time ;;

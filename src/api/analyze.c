@@ -337,6 +337,11 @@ waitless_status waitless_analysis_confirm(waitless_context *context,
 
 /* ---- Reading and writing ----------------------------------------------------------------- */
 
+const wls_analyses *wls_analyses_of(const waitless_analysis *analysis)
+{
+    return &analysis->all;
+}
+
 const waitless_timing *waitless_analysis_result(const waitless_analysis *analysis, size_t index)
 {
     return index < analysis->all.results.count ? &analysis->published.items[index]->timing : NULL;

@@ -81,6 +81,8 @@ static wls_status apply_baseline(waitless_context *context, void *arguments)
     for (uint32_t i = 0; i < report->records.count; i++)
         if (!accepted[i])
             report->records.items[kept++] = report->records.items[i];
+        else
+            --*wls_total_for(report, &report->records.items[i]);
     report->summary.silenced += report->records.count - kept;
     report->records.count = kept;
     return WLS_OK;

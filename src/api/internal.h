@@ -56,6 +56,9 @@ wls_status wls_origin_of(waitless_context *context, const waitless_module *modul
 wls_status wls_prepare_selected(waitless_context *context, const waitless_module *module,
                                 size_t function, wls_cfg *cfg);
 
+struct waitless_traces;
+struct wls_traced *wls_traced_of(struct waitless_traces *traces);
+
 /* A writer in the context's scratch arena, with the context's colour setting. */
 wls_writer *wls_new_writer(waitless_context *context, waitless_sink *sink, void *user);
 

@@ -12,4 +12,7 @@ struct waitless_model {
     wls_model_options options;
 };
 
+/* The results so far. */
+const struct wls_analyses *wls_analyses_of(const waitless_analysis *analysis);
+
 #endif

@@ -77,7 +77,7 @@ static const wls_report *settled(waitless_report *report)
 
 const waitless_summary *waitless_report_summary(waitless_report *report)
 {
-    return &settled(report)->summary;
+    return &report->report.summary;
 }
 
 const waitless_finding *waitless_report_finding(waitless_report *report, size_t index)

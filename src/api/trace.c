@@ -133,6 +133,11 @@ void waitless_traces_free(waitless_traces *traces)
     wls_free_object(traces);
 }
 
+wls_traced *wls_traced_of(waitless_traces *traces)
+{
+    return &traces->traced;
+}
+
 const char *waitless_traces_gap(const waitless_traces *traces)
 {
     return traces->traced.gap;

@@ -2,6 +2,7 @@
 #include "functions.h"
 #include "model.h"
 #include "output.h"
+#include "page.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -154,8 +155,19 @@ static waitless_status write_analysis(invocation *call, void *analysis, waitless
     return waitless_analysis_write(call->context, analysis, call->format, sink, user);
 }
 
-static int analyze_files(invocation *call, waitless_analysis *analysis)
+static bool confirm_for_page(invocation *call, waitless_report *report, void *analysis)
 {
+    return !waitless_report_summary(report)->functions ||
+           succeeded(call->context, waitless_analysis_confirm(call->context, analysis));
+}
+
+static int analyze_files(invocation *call, const waitless_model *model, waitless_analysis *analysis)
+{
+    if (call->format == WAITLESS_FORMAT_HTML)
+        return run_page(call, (page_plan){.model = model,
+                                          .analysis = analysis,
+                                          .subject = analysis,
+                                          .finish = confirm_for_page});
     int status = visit_functions(call, analyze_module, analysis);
     if (status == EXIT_TROUBLE && !waitless_analysis_result(analysis, 0))
         return status;
@@ -175,7 +187,7 @@ static int run_analyze(invocation *call)
     bool ready = model &&
                  succeeded(call->context, waitless_analysis_new(call->context, model, &analysis)) &&
                  configure(call, analysis);
-    int status = ready ? analyze_files(call, analysis) : EXIT_TROUBLE;
+    int status = ready ? analyze_files(call, model, analysis) : EXIT_TROUBLE;
     waitless_analysis_free(analysis);
     waitless_model_free(model);
     return status;
@@ -209,7 +221,7 @@ const command analyze_command = {
             {0},
         },
     .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_OUTPUT,
-    .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON,
+    .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON | 1u << WAITLESS_FORMAT_HTML,
     .least_paths = 1,
     .most_paths = SIZE_MAX,
     .settings_size = sizeof(analyze_settings),

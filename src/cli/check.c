@@ -1,5 +1,6 @@
 /* `waitless check` */
 #include "output.h"
+#include "page.h"
 #include "sweep.h"
 
 typedef struct check_settings {
@@ -45,9 +46,10 @@ static waitless_status write_baseline(invocation *call, void *report, waitless_s
                                           user);
 }
 
-static bool use_baselines(invocation *call, waitless_report *report)
+static bool finish_report(invocation *call, waitless_report *report, void *subject)
 {
-    const check_settings *settings = call->settings;
+    const check_settings *settings = subject;
+    waitless_report_keep_input_order(report, settings->keeps_input_order);
     const char *baseline = settings->baseline;
     if (settings->new_baseline) {
         if (waitless_report_summary(report)->unreadable) {
@@ -69,12 +71,15 @@ static int run_check(invocation *call)
     if (would_overwrite_input(call, call->output_path) ||
         would_overwrite_input(call, settings->new_baseline))
         return EXIT_TROUBLE;
+    if (call->format == WAITLESS_FORMAT_HTML)
+        return run_page(call, (page_plan){.subject = call->settings,
+                                          .finish = finish_report,
+                                          .favours_findings = true});
     waitless_report *report = sweep(call, waitless_check);
     if (!report)
         return EXIT_TROUBLE;
-    waitless_report_keep_input_order(report, settings->keeps_input_order);
-    bool written =
-        use_baselines(call, report) && write_output(call, call->output_path, write_report, report);
+    bool written = finish_report(call, report, call->settings) &&
+                   write_output(call, call->output_path, write_report, report);
     int status = written ? waitless_report_verdict(report) : EXIT_TROUBLE;
     waitless_report_free(report);
     return status;
@@ -99,8 +104,8 @@ const command check_command = {
             {0},
         },
     .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_JOBS | TAKES_OUTPUT,
-    .formats =
-        1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON | 1u << WAITLESS_FORMAT_SARIF,
+    .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON |
+               1u << WAITLESS_FORMAT_SARIF | 1u << WAITLESS_FORMAT_HTML,
     .least_paths = 1,
     .most_paths = SIZE_MAX,
     .settings_size = sizeof(check_settings),

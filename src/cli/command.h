@@ -22,7 +22,8 @@ typedef struct invocation {
     int colour; /* 0 on a terminal only, 1 always, 2 never */
     bool selects_kernels;
     const struct command *subcommand;
-    void *settings; /* the subcommand's own, zeroed to start with */
+    waitless_report *failures; /* if set, visit_functions() records files that do not open */
+    void *settings;            /* the subcommand's own, zeroed to start with */
 } invocation;
 
 typedef struct command_option {

@@ -7,6 +7,7 @@ typedef struct tour {
     invocation *call;
     function_visitor *visit;
     void *subject;
+    const char *path;
     size_t visited;
     int status;
 } tour;
@@ -15,6 +16,9 @@ static bool went_well(tour *state, waitless_status status)
 {
     if (succeeded(state->call->context, status))
         return true;
+    if (state->call->failures)
+        (void)waitless_report_failure(state->call->context, state->call->failures, state->path,
+                                      status);
     bool is_trouble = status != WAITLESS_NO_CODE && status != WAITLESS_UNSUPPORTED;
     state->status = is_trouble || state->status == EXIT_TROUBLE ? EXIT_TROUBLE : EXIT_NOT_ANALYSED;
     return false;
@@ -39,12 +43,13 @@ int visit_functions(invocation *call, function_visitor *visit, void *subject)
 {
     if (would_overwrite_input(call, call->output_path))
         return EXIT_TROUBLE;
-    tour state = {call, visit, subject, 0, EXIT_CLEAN};
+    tour state = {.call = call, .visit = visit, .subject = subject};
     file_list list = list_files(call);
     for (size_t file = 0; file < list.count; file++) {
         waitless_input *input;
+        state.path = list.files[file].path;
         if (!is_wanted(&list.files[file]) ||
-            !went_well(&state, waitless_open_file(call->context, list.files[file].path, &input)))
+            !went_well(&state, waitless_open_file(call->context, state.path, &input)))
             continue;
         for (size_t module = 0; module < waitless_module_count(input); module++)
             visit_module(&state, input, module);

@@ -2,8 +2,7 @@
 #include "functions.h"
 #include "model.h"
 #include "output.h"
-
-#include <waitless/trace.h>
+#include "page.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,6 +99,7 @@ typedef struct gathered {
     const waitless_model *model;
     waitless_traces **functions;
     size_t count;
+    bool has_applied;
     char *missing; /* the last label that a function lacked */
 } gathered;
 
@@ -163,22 +163,46 @@ static waitless_status apply_settings(invocation *call, gathered *all, waitless_
     return status;
 }
 
-static waitless_status trace_function(invocation *call, const waitless_module *module,
-                                      size_t function, void *subject)
+/* Gives no traces for a function that the settings do not apply to. */
+static waitless_status make_traces(invocation *call, const waitless_module *module, size_t function,
+                                   void *subject, waitless_traces **traces)
 {
     const trace_settings *settings = settings_of(call);
     gathered *all = subject;
-    waitless_traces *traces;
     bool applies = true;
     waitless_status status = waitless_trace(
         call->context, module, function, all->model, (waitless_strategy)settings->strategy,
-        settings->waves ? (unsigned)settings->waves : 1, &traces);
-    if (status == WAITLESS_OK && !waitless_traces_gap(traces))
-        status = apply_settings(call, all, traces, &applies);
+        settings->waves ? (unsigned)settings->waves : 1, traces);
+    if (status == WAITLESS_OK && !waitless_traces_gap(*traces))
+        status = apply_settings(call, all, *traces, &applies);
     if (status != WAITLESS_OK || !applies) {
-        waitless_traces_free(traces);
-        return status;
+        waitless_traces_free(*traces);
+        *traces = NULL;
     }
+    all->has_applied |= *traces != NULL;
+    return status;
+}
+
+static bool names_were_found(invocation *call, waitless_report *report, void *subject)
+{
+    (void)call;
+    (void)report;
+    const gathered *all = subject;
+    if (all->missing && !all->has_applied)
+        complain(
+            "no function has a block `%s` and every other one named; `waitless trace` lists them",
+            all->missing);
+    return !all->missing || all->has_applied;
+}
+
+static waitless_status trace_function(invocation *call, const waitless_module *module,
+                                      size_t function, void *subject)
+{
+    gathered *all = subject;
+    waitless_traces *traces;
+    waitless_status status = make_traces(call, module, function, all, &traces);
+    if (!traces)
+        return status;
     all->functions =
         allocated(reallocarray(all->functions, all->count + 1, sizeof(waitless_traces *)));
     all->functions[all->count++] = traces;
@@ -195,13 +219,14 @@ static waitless_status write_traces(invocation *call, void *subject, waitless_si
 
 static int trace_files(invocation *call, gathered *all)
 {
+    if (call->format == WAITLESS_FORMAT_HTML)
+        return run_page(call, (page_plan){.model = all->model,
+                                          .trace = make_traces,
+                                          .subject = all,
+                                          .finish = names_were_found});
     int status = visit_functions(call, trace_function, all);
-    if (all->count == 0 && all->missing && status != EXIT_TROUBLE) {
-        complain(
-            "no function has a block `%s` and every other one named; `waitless trace` lists them",
-            all->missing);
+    if (status != EXIT_TROUBLE && !names_were_found(call, NULL, all))
         return EXIT_TROUBLE;
-    }
     if ((all->count || status != EXIT_TROUBLE) &&
         !write_output(call, call->output_path, write_traces, all))
         return EXIT_TROUBLE;
@@ -261,7 +286,8 @@ const command trace_command = {
             {0},
         },
     .shared_options = TAKES_INPUT | TAKES_OUTPUT,
-    .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON | 1u << WAITLESS_FORMAT_DOT,
+    .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON |
+               1u << WAITLESS_FORMAT_HTML | 1u << WAITLESS_FORMAT_DOT,
     .least_paths = 1,
     .most_paths = SIZE_MAX,
     .settings_size = sizeof(trace_settings),

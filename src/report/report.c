@@ -14,6 +14,7 @@ static const char *add_file(wls_report *report, const char *printable)
     if (*index == WLS_NONE) {
         WLS_PUSH(&report->arena, &report->files, printable);
         *index = report->files.count - 1;
+        report->summary.files++;
     }
     return report->files.items[*index];
 }
@@ -53,6 +54,12 @@ static const wls_subject *new_subject(wls_report *report, wls_origin origin)
         .function = origin.function_index,
     };
     return subject;
+}
+
+static void add_record(wls_report *report, wls_record record)
+{
+    WLS_PUSH(&report->arena, &report->records, record);
+    ++*wls_total_for(report, &record);
 }
 
 static const wls_shown_step *show_steps(wls_quoter *quoter, const wls_finding *finding)
@@ -128,8 +135,7 @@ void wls_report_findings(wls_report *report, wls_origin origin, const wls_functi
         const wls_subject *subject = new_subject(report, origin);
         wls_quoter quoter = wls_start_quoting(origin, function, &report->arena, scratch);
         for (uint32_t i = 0; i < findings->list.count; i++)
-            WLS_PUSH(&report->arena, &report->records,
-                     make_record(report, &quoter, subject, &findings->list.items[i]));
+            add_record(report, make_record(report, &quoter, subject, &findings->list.items[i]));
     }
     report->summary.functions++;
     report->summary.instructions += function->instruction_count;
@@ -166,6 +172,7 @@ static void add_gap(wls_report *report, const wls_subject *subject, const char *
 {
     WLS_PUSH(&report->arena, &report->gaps,
              (wls_gap){{subject->file, subject->name, copy_string(report, reason)}, subject});
+    report->summary.not_analysed++;
 }
 
 void wls_report_function_gap(wls_report *report, wls_origin origin, const char *reason)
@@ -187,7 +194,7 @@ void wls_merge_reports(wls_report *report, const wls_report *other)
     wls_arena *arena = &report->arena;
     report->is_settled = false;
     for (uint32_t i = 0; i < other->records.count; i++)
-        WLS_PUSH(arena, &report->records, other->records.items[i]);
+        add_record(report, other->records.items[i]);
     for (uint32_t i = 0; i < other->gaps.count; i++)
         WLS_PUSH(arena, &report->gaps, other->gaps.items[i]);
     for (uint32_t i = 0; i < other->states.count; i++)
@@ -198,6 +205,7 @@ void wls_merge_reports(wls_report *report, const wls_report *other)
         add_file(report, other->files.items[i]);
     for (uint32_t i = 0; i < other->notes.count; i++)
         add_note(report, other->notes.items[i]);
+    report->summary.not_analysed += other->summary.not_analysed;
     report->summary.functions += other->summary.functions;
     report->summary.instructions += other->summary.instructions;
     report->summary.unreachable += other->summary.unreachable;
@@ -278,12 +286,5 @@ void wls_settle_report(wls_report *report)
     WLS_SORT(&report->states, compare_states);
     WLS_SORT(&report->listed, compare_listed);
     WLS_SORT(&report->notes, compare_strings);
-    waitless_summary *summary = &report->summary;
-    summary->files = report->files.count;
-    summary->not_analysed = report->gaps.count;
-    summary->errors = 0;
-    for (uint32_t i = 0; i < report->records.count; i++)
-        summary->errors += report->records.items[i].finding.is_error;
-    summary->warnings = report->records.count - summary->errors;
     report->is_settled = true;
 }

@@ -107,7 +107,13 @@ void wls_report_file_gap(wls_report *report, const char *file, wls_status status
 /* Shares `other`'s memory, which must live as long as the report. */
 void wls_merge_reports(wls_report *report, const wls_report *other);
 
-/* Sorts the lists and completes the summary. Call it before reading a report; it cannot fail. */
+/* The count of errors or of warnings. */
+static inline uint64_t *wls_total_for(wls_report *report, const wls_record *record)
+{
+    return record->finding.is_error ? &report->summary.errors : &report->summary.warnings;
+}
+
+/* Sorts the lists. Call it before reading them; it cannot fail. */
 void wls_settle_report(wls_report *report);
 
 static inline bool wls_analysed_everything(const wls_report *report)
