@@ -34,6 +34,13 @@ const char *wls_dependency_register(wls_arena *arena, const wls_dependency *depe
 
 /* ---- Loops ------------------------------------------------------------------------------- */
 
+/* A loop with no label is named "line 12", which users may type as "12". */
+static bool is_named(const char *label, const char *typed)
+{
+    bool is_line = wls_text_starts_with(wls_text_of(label), "line ");
+    return strcmp(label, typed) == 0 || (is_line && strcmp(label + strlen("line "), typed) == 0);
+}
+
 static void choose_trips(const analyser *state, const char *label, wls_loop_timing *timing)
 {
     wls_analysis_options *options = state->options;
@@ -41,7 +48,7 @@ static void choose_trips(const analyser *state, const char *label, wls_loop_timi
     timing->trips = options->iterations ? options->iterations : WLS_DEFAULT_TRIPS;
     for (uint32_t i = 0; i < options->trip_counts.count; i++) {
         wls_trip_count *count = &options->trip_counts.items[i];
-        if (strcmp(count->label, label) == 0) {
+        if (is_named(label, count->label)) {
             timing->trips = count->trips;
             timing->trips_given = count->used = true;
         }
@@ -63,7 +70,7 @@ static uint32_t name_loops(analyser *state)
         timing->depth = loop->depth;
         choose_trips(state, timing->label, timing);
         trips[i] = timing->trips;
-        if (state->options->loop && strcmp(state->options->loop, timing->label) == 0)
+        if (state->options->loop && is_named(timing->label, state->options->loop))
             picked = i;
     }
     state->planner.trips = trips;
