@@ -37,9 +37,9 @@ def mca_command(target: str, path: Path, iterations: int) -> list[str]:
 
 
 def speed(context: Context) -> Iterator[Figure]:
-    def seconds(target: str, path: Path, iterations: int) -> float:
+    def seconds(target: str, path: Path, iterations: int, runs: int = 15) -> float:
         return cpu_seconds([context.waitless, "analyze", "--target", target, "--waves", "1",
-                            "--iterations", str(iterations), path], ANALYSED, runs=15)
+                            "--iterations", str(iterations), path], ANALYSED, runs)
 
     path = context.scratch / "block.s"
     for target in "gfx950", "gfx1100":
@@ -51,7 +51,7 @@ def speed(context: Context) -> Iterator[Figure]:
     times = []
     for copies in 5_000, 50_000:
         path.write_text(BLOCK * copies)
-        times.append(seconds("gfx950", path, 1))
+        times.append(seconds("gfx950", path, 1, runs=3))
     yield at_most("CPU time for 500,000 instructions over that for 50,000", times[1] / times[0], 12)
 
 

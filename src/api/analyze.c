@@ -298,7 +298,8 @@ waitless_status waitless_analyze(waitless_context *context, const waitless_modul
         analysis->options.machine = analysis->model->options;
     bool all = function == WAITLESS_ALL_FUNCTIONS;
     size_t end = all ? waitless_function_count(module) : function + 1;
-    job work = {context, analysis, module, .function = all ? 0 : function};
+    job work = {
+        .context = context, .analysis = analysis, .module = module, .function = all ? 0 : function};
     waitless_status status = WAITLESS_OK;
     for (; work.function < end && status == WAITLESS_OK; work.function++)
         status = wls_call(context, analyze_function, &work);

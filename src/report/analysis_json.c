@@ -229,7 +229,8 @@ static json_t *heading_json(wls_writer *writer, const wls_analysis *result)
     for (uint32_t i = 0; i < result->block_count; i++)
         wls_json_append(&blocks, json_string(result->blocks[i]));
     /* clang-format off */
-    return json_pack("{ss ss ss? ss sI so sI sI sI sI s{sI ss sI sI sI} s{ss sI} s{sb ss?} sb sI so}",
+    return json_pack(
+        "{ss ss ss? ss sI so sI sI sI sI s{sI ss sI sI sI} s{ss sI} s{sb ss?} sb sI so}",
         "name", result->name,
         "file", result->file,
         "region", result->region,

@@ -18,6 +18,7 @@ typedef struct analyser {
     wls_program program;
     wls_loops loops;
     wls_loop_timing *timings; /* for each loop, and one more for code that is repeated */
+    uint64_t *trips;          /* for each loop */
     wls_planner planner;
     wls_analysis *result;
 } analyser;
@@ -60,7 +61,6 @@ static uint32_t name_loops(analyser *state)
 {
     const wls_cfg *cfg = state->subject->cfg;
     uint32_t picked = WLS_NONE;
-    uint64_t *trips = WLS_NEW_ARRAY(state->scratch, uint64_t, state->loops.count);
     state->timings = WLS_NEW_ARRAY(state->scratch, wls_loop_timing, state->loops.count + 1);
     for (uint32_t i = 0; i < state->loops.count; i++) {
         const wls_loop *loop = &state->loops.loops[i];
@@ -69,12 +69,46 @@ static uint32_t name_loops(analyser *state)
         timing->header = cfg->blocks[loop->header].first;
         timing->depth = loop->depth;
         choose_trips(state, timing->label, timing);
-        trips[i] = timing->trips;
         if (state->options->loop && is_named(timing->label, state->options->loop))
             picked = i;
     }
-    state->planner.trips = trips;
     return picked;
+}
+
+/* Makes each loop whose trips were not given run once, if it has `levels` levels of loops inside.
+ */
+static void limit_assumed_trips(const analyser *state, uint32_t levels)
+{
+    uint32_t *inside = WLS_NEW_ARRAY(state->scratch, uint32_t, state->loops.count);
+    for (uint32_t i = state->loops.count; i-- > 0;) {
+        uint32_t parent = state->loops.loops[i].parent;
+        if (parent != WLS_NONE)
+            inside[parent] = WLS_MAX(inside[parent], inside[i] + 1);
+        if (!state->timings[i].trips_given && inside[i] >= levels)
+            state->timings[i].trips = 1;
+        state->trips[i] = state->timings[i].trips;
+    }
+}
+
+/* Each level of a nest multiplies the work, and hand-written kernels nest deeply. So only the
+ * innermost levels get the default trips, and fewer levels still if the route is too long. */
+static wls_status plan_routes(analyser *state)
+{
+    enum {
+        USUAL_LEVELS = 3,
+        COMFORTABLE_RECORDS = WLS_MOST_RECORDS / 8
+    };
+    state->trips = WLS_NEW_ARRAY(state->scratch, uint64_t, state->loops.count);
+    state->planner.trips = state->trips;
+    wls_arena_mark before = wls_arena_save(state->scratch);
+    for (uint32_t levels = USUAL_LEVELS;; levels--) {
+        limit_assumed_trips(state, levels);
+        wls_status status = wls_plan_routes(&state->planner, state->error);
+        uint64_t records = state->planner.through.stop_count * state->planner.waves;
+        if (levels == 0 || (status == WLS_OK && records <= COMFORTABLE_RECORDS))
+            return status;
+        wls_arena_restore(state->scratch, before);
+    }
 }
 
 static wls_run run_for(const analyser *state, const wls_route *route)
@@ -305,8 +339,10 @@ static void state_assumptions(analyser *state)
 static uint32_t find_loops(analyser *state)
 {
     state->function = state->subject->cfg->function;
-    state->planner = (wls_planner){state->subject->cfg, &state->loops,
-                                   .shortest = state->options->shortest, .scratch = state->scratch};
+    state->planner = (wls_planner){.cfg = state->subject->cfg,
+                                   .loops = &state->loops,
+                                   .shortest = state->options->shortest,
+                                   .scratch = state->scratch};
     /* The loops are working memory, so here the arena of results is the temporary one. */
     wls_find_loops(state->subject->cfg, state->scratch, state->keep, &state->loops);
     return name_loops(state);
@@ -321,7 +357,7 @@ static wls_status plan(analyser *state)
                       &state->program);
     state->planner.waves = state->result->waves;
     state->planner.latency = state->model.memory_latency / state->model.figures[WLS_ISSUE_INTERVAL];
-    return wls_plan_routes(&state->planner, state->error);
+    return plan_routes(state);
 }
 
 wls_status wls_analyze(const wls_analysis_input *subject, wls_analysis_options *options,
@@ -365,7 +401,8 @@ wls_status wls_predict_clocks(const wls_cfg *cfg, uint32_t waves, wls_arena *kee
                               wls_error *error)
 {
     wls_arena_mark kept = wls_arena_save(keep), before = wls_arena_save(scratch);
-    wls_analysis_input subject = {cfg->function, cfg, .check_options = &(wls_check_options){0}};
+    wls_analysis_input subject = {
+        .function = cfg->function, .cfg = cfg, .check_options = &(wls_check_options){0}};
     wls_analysis_options defaults = {.waves = waves};
     analyser state = {.subject = &subject,
                       .options = &defaults,

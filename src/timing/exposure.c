@@ -96,7 +96,7 @@ static arrival *next_arrival(search *state)
 
 void wls_measure_exposure(const wls_cfg *cfg, wls_finding *finding)
 {
-    if (finding->producer == WLS_NONE)
+    if (finding->producer == WLS_NONE || finding->rule->kind != WLS_KIND_WAIT)
         return;
     uint32_t block =
         finding->path_length ? cfg->edges[finding->path[0]].from : finding->consumer_block;

@@ -5,9 +5,9 @@
 
 #include "ir/finding.h"
 
-/* Fills `exposure` from the built-in model, for a finding that has a producer; any other is left
- * alone. `cfg` is the graph that the finding's `path` and `consumer_block` refer to. Allocates
- * nothing, and looks at about a thousand instructions at most. */
+/* Fills `exposure` from the built-in model, for a wait finding that has a producer. A hazard does
+ * not depend on timing, and is left alone. `cfg` is the graph that the finding's `path` and
+ * `consumer_block` refer to. Allocates nothing, and looks at about 1,000 instructions at most. */
 void wls_measure_exposure(const wls_cfg *cfg, wls_finding *finding);
 
 #endif

@@ -116,14 +116,15 @@ typedef enum wls_figure {
     WLS_LDS_POOL,
     WLS_SIMDS_PER_POOL,
     WLS_FIRST_UNIT_FIGURE,
-    WLS_FIRST_CLASS_FIGURE = WLS_FIRST_UNIT_FIGURE + WLS_UNIT_COUNT * WLS_UNIT_FIELD_COUNT,
-    WLS_FIGURE_COUNT = WLS_FIRST_CLASS_FIGURE + WLS_CLASS_COUNT * WLS_CLASS_FIELD_COUNT,
+    WLS_FIRST_CLASS_FIGURE =
+        WLS_FIRST_UNIT_FIGURE + (unsigned)WLS_UNIT_COUNT * WLS_UNIT_FIELD_COUNT,
+    WLS_FIGURE_COUNT = WLS_FIRST_CLASS_FIGURE + (unsigned)WLS_CLASS_COUNT * WLS_CLASS_FIELD_COUNT,
 } wls_figure;
 
 #define WLS_UNIT_FIGURE(unit, field)                                                               \
-    (WLS_FIRST_UNIT_FIGURE + (unit) * WLS_UNIT_FIELD_COUNT + (field))
+    (WLS_FIRST_UNIT_FIGURE + (unsigned)(unit) * WLS_UNIT_FIELD_COUNT + (unsigned)(field))
 #define WLS_CLASS_FIGURE(kind, field)                                                              \
-    (WLS_FIRST_CLASS_FIGURE + (kind) * WLS_CLASS_FIELD_COUNT + (field))
+    (WLS_FIRST_CLASS_FIGURE + (unsigned)(kind) * WLS_CLASS_FIELD_COUNT + (unsigned)(field))
 
 /* Where a figure came from. */
 typedef struct wls_provenance {

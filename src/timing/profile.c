@@ -44,8 +44,16 @@ typedef struct ending {
     wls_cause cause;
 } ending;
 
-/* When the records in [first, end) have issued, and those for an ALU have their results. Memory
- * accesses that nothing waits for do not count. */
+static uint64_t drained_at(const wls_execution *record, const wls_cost *cost)
+{
+    uint64_t time = cost->unit <= WLS_UNIT_SALU ? record->done : 0;
+    for (unsigned i = 0; i < cost->use_count; i++)
+        time = WLS_MAX(time, record->start + cost->uses[i].clocks);
+    return time;
+}
+
+/* When the records in [first, end) have issued and left their units, and those for an ALU have
+ * their results. The latency of a memory access that nothing waits for does not count. */
 static ending find_ending(const wls_run *run, uint32_t first, uint32_t end)
 {
     ending last = {0, first, WLS_CAUSE_ISSUE};
@@ -57,8 +65,8 @@ static ending find_ending(const wls_run *run, uint32_t first, uint32_t end)
             uint64_t issued = record->issue + wls_issue_clocks(cost, stop);
             if (issued >= last.time)
                 last = (ending){issued, wave + i, wls_issue_cause(cost, stop)};
-            if (cost->unit <= WLS_UNIT_SALU && record->done > last.time)
-                last = (ending){record->done, wave + i, WLS_CAUSE_DRAIN};
+            if (drained_at(record, cost) > last.time)
+                last = (ending){drained_at(record, cost), wave + i, WLS_CAUSE_DRAIN};
         }
     }
     return last;
@@ -318,7 +326,8 @@ static void find_bottleneck(const walk *state, wls_time_profile *profile)
      * waits would gain next to nothing. */
     for (unsigned unit = 0; unit < WLS_UNIT_ISSUE && state->run->waves > 1; unit++) {
         if (profile->use[unit] >= SATURATED) {
-            *found = (wls_bottleneck){unit, WLS_CAUSE_UNIT, .instruction = WLS_NONE};
+            *found =
+                (wls_bottleneck){.unit = unit, .cause = WLS_CAUSE_UNIT, .instruction = WLS_NONE};
             return;
         }
     }
@@ -347,7 +356,8 @@ void wls_profile_run(const wls_run *run, wls_arena *keep, wls_arena *scratch,
         ending end = end_of_run(run);
         const wls_execution *last = &run->records[end.record];
         bool drains = end.cause == WLS_CAUSE_DRAIN;
-        add_link(&state, end.record, end.record, end.cause,
+        bool holds_unit = drains && wls_is_memory_unit(cost_of(run, end.record)->unit);
+        add_link(&state, end.record, end.record, holds_unit ? WLS_CAUSE_UNIT : end.cause,
                  end.time - (drains ? last->start : last->issue));
         walk_back(&state, end.record, drains, 0);
     }

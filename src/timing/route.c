@@ -179,6 +179,7 @@ wls_status wls_plan_routes(wls_planner *planner, wls_error *error)
     uint32_t share = SETTLING_BUDGET / planner->waves / (loops->count + 1);
     uint32_t wanted = WLS_MIN(WLS_MAX(2 * planner->latency, USUAL_SETTLING), MOST_SETTLING);
     planner->settling = WLS_MAX(WLS_MIN(share, wanted), LEAST_SETTLING);
+    planner->through = (wls_way){0};
     planner->rounds = WLS_NEW_ARRAY(planner->scratch, wls_way, loops->count);
 
     choice *choices = WLS_NEW_ARRAY(planner->scratch, choice, cfg->block_count);

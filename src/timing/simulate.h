@@ -21,7 +21,7 @@ typedef enum wls_cause {
     WLS_CAUSE_UNIT,     /* it was busy, or its queue was full */
     WLS_CAUSE_PIPELINE, /* a closed gate: see wls_gate */
     /* Only at the end of a run. */
-    WLS_CAUSE_DRAIN,       /* the first wave's last results */
+    WLS_CAUSE_DRAIN,       /* the first wave's last instructions are still in their units */
     WLS_CAUSE_OTHER_WAVES, /* the first wave is done, and the others are not */
     WLS_CAUSE_COUNT,
 } wls_cause;

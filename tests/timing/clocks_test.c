@@ -98,6 +98,14 @@ TEST(a_full_counter_stalls_the_wave)
     assert_int_equal(result->rows[0].tally.cause, WLS_CAUSE_COUNTER_FULL);
 }
 
+TEST(a_run_lasts_until_its_stores_have_left_the_unit)
+{
+#define STORE "global_store_dwordx4 v[0:1], v[4:7], off\n"
+    const wls_analysis *result = analysed("gfx950", on_waves(1), STORE STORE STORE "s_endpgm");
+    assert_int_equal(result->issue_span, 12);
+    assert_int_equal(result->profile.clocks, 3 * (4 + 4 * 16));
+}
+
 TEST(deleting_a_wait_does_not_make_the_use_earlier_than_its_load)
 {
     assert_issues("gfx942", LOAD("v2") "v_mov_b32 v3, v2", 0, 100);
@@ -219,6 +227,7 @@ int main(void)
         cmocka_unit_test(stores_have_their_own_counter_from_gfx10),
         cmocka_unit_test(a_wait_names_the_load_that_it_blocks_on),
         cmocka_unit_test(a_full_counter_stalls_the_wave),
+        cmocka_unit_test(a_run_lasts_until_its_stores_have_left_the_unit),
         cmocka_unit_test(deleting_a_wait_does_not_make_the_use_earlier_than_its_load),
         cmocka_unit_test(only_the_first_scalar_load_of_a_kernel_misses),
         cmocka_unit_test(a_dependent_instruction_issues_at_once_and_waits_in_the_queue),

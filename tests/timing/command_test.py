@@ -152,7 +152,8 @@ class Selection(AnalyzeTest):
             return ("".join(f".L{i}:\n{MOV}" for i in range(depth))
                     + "".join(f"s_cbranch_scc0 .L{i}\n" for i in reversed(range(depth))))
 
-        self.assertEqual(len(self.result(nest(8))["loops"]), 8)
+        trips = [loop["trips"] for loop in self.result(nest(40))["loops"]]
+        self.assertEqual(trips, [1] * 37 + [10] * 3)
         for depth, trips, reason in [(2, 10**9, "10^12 instructions"), (30, 2, "to simulate"),
                                      (3000, 1, "nested over 64")]:
             report = self.json_expecting(3, *self.arguments(nest(depth), "--iterations", trips))

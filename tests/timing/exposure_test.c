@@ -47,6 +47,16 @@ TEST(a_path_may_go_round_a_loop)
                      4 + 20 + 4);
 }
 
+TEST(a_hazard_has_no_exposure)
+{
+    loaded *program = load_assembly("gfx942", "v_readfirstlane_b32 s0, v0\n"
+                                              "global_load_dword v2, v0, s[0:1]");
+    wls_findings findings = check_loaded(program, DEFAULT_OPTIONS);
+    assert_int_equal(findings.list.count, 1);
+    assert_false(findings.list.items[0].exposure.known);
+    unload(program);
+}
+
 TEST(past_its_budget_the_search_gives_a_lower_bound)
 {
     wls_arena arena = {0};
@@ -66,6 +76,7 @@ int main(void)
         cmocka_unit_test(nops_and_busy_units_count),
         cmocka_unit_test(the_quickest_path_counts_even_if_it_has_more_instructions),
         cmocka_unit_test(a_path_may_go_round_a_loop),
+        cmocka_unit_test(a_hazard_has_no_exposure),
         cmocka_unit_test(past_its_budget_the_search_gives_a_lower_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
