@@ -63,7 +63,7 @@ static progress progress_of(const machine *wave)
         if (event->serial == 0 && event->queue == QUEUE_UNORDERED)
             reached.own_unordered[event->counter] = 0;
         else if (event->serial == 0)
-            reached.own[event->queue] = depth;
+            reached.own[event->queue] = event->released ? DONE : depth;
         else if (event->passed & held)
             reached.releaser[event->queue] = depth;
     }
@@ -111,11 +111,12 @@ static void issue_and_note(machine *wave, uint32_t at)
     const wls_operation *operation = wls_operation_at(wave->function, at);
     uint32_t producer = wave->pending.items[0].producer, before = wave->pending.count;
     issue(wave, at);
-    bool had_no_effect = wls_has(operation, WLS_IS_WAIT) && wave->pending.count == before;
-    if (!wave->rules.waited_for || !operation->wait || had_no_effect || producer == WLS_NONE)
+    if (!wave->rules.waited_for || !operation->wait || producer == WLS_NONE)
         return;
+    bool had_no_effect = wls_has(operation, WLS_IS_WAIT) && wave->pending.count == before &&
+                         !wls_waits_for(operation->wait, WLS_CNT_ASYNC);
     instruction_list *list = &wave->rules.waited_for[at];
-    if (!list->count || list->items[list->count - 1] != producer)
+    if (!had_no_effect && (!list->count || list->items[list->count - 1] != producer))
         WLS_PUSH(wave->arena, list, producer);
 }
 

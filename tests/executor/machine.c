@@ -78,8 +78,21 @@ static void wait_until(machine *wave, wls_counter_id counter, unsigned count)
     drop_gone(wave);
 }
 
+/* LLVM takes a wait on asynccnt to release the transfers' own sources; only zero is trusted. */
+static void release_transfers(machine *wave)
+{
+    for (uint32_t i = 0; i < wave->pending.count; i++) {
+        queued_event *event = &wave->pending.items[i];
+        if ((SOURCE_QUEUES & QUEUE_BIT(event->queue)) &&
+            wls_has(wls_operation_at(wave->function, event->producer), WLS_IS_ASYNC))
+            event->released = true;
+    }
+}
+
 static void apply_wait(machine *wave, const wls_wait *wait)
 {
+    if (wls_waits_for_zero(wait, WLS_CNT_ASYNC))
+        release_transfers(wave);
     for (int counter = 0; wait->counters >> counter; counter++)
         if (wls_waits_for(wait, counter))
             wait_until(wave, counter, wait->count[counter]);
@@ -284,7 +297,7 @@ static void enqueue(machine *wave, uint32_t instruction, const raised_events *ev
             .producer = instruction,
             .serial = serial,
             /* Of the two counters of a FLAT access, only the first speaks for its sources.
-             * No source says that asynccnt does. */
+             * For asynccnt, see release_transfers(). */
             .passed = i == 0 && (RESULT_QUEUES & bit) && events->list[i].counter != WLS_CNT_ASYNC
                           ? locks
                           : 0,
@@ -347,7 +360,7 @@ void issue(machine *wave, uint32_t index)
     raised_events events = events_of(&wave->chip, operation, wave->mode.expert);
     stall(wave, instruction, &events);
     for (uint32_t i = 0; i < wave->pending.count; i++)
-        if (wave->pending.items[i].serial < wave->watched_end)
+        if (wave->pending.items[i].serial < wave->watched_end && !wave->pending.items[i].released)
             check_event(wave, &wave->pending.items[i], index);
     if (events.count || wls_has(operation, WLS_IS_VMEM))
         enqueue(wave, index, &events);

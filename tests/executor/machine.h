@@ -12,6 +12,7 @@ typedef struct queued_event {
      */
     uint32_t passed;
     uint8_t counter, queue;
+    bool released; /* holds nothing any more, but still takes up its place in the queue */
 } queued_event;
 
 /* Settings that instructions change. */
