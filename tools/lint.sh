@@ -20,7 +20,7 @@ each '*.c' -n 4 -P "$jobs" clang-tidy-22 --quiet -p "$build"
 each '*.cpp' -P "$jobs" -I FILE clang-tidy-22 --quiet FILE -- -std=c++17 \
     -isystem "$(llvm-config-22 --includedir)"
 each '*.py' flake8
-each '*.js' env NODE_PATH=/usr/share/nodejs eslint
+each '*.js' env NODE_PATH=/usr/share/nodejs eslint --format unix
 each '*.sh' shellcheck .ci/run
 find bench tools -name '*.py' -print0 | xargs -0 mypy --strict --cache-dir "$build/mypy" || status=1
 python3 tools/check_layers.py || status=1

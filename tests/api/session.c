@@ -1,7 +1,7 @@
 #include "api/session.h"
 
 #include <waitless/fix.h>
-#include <waitless/trace.h>
+#include <waitless/page.h>
 
 const char session_source[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n"
                               "first:\n"
@@ -84,6 +84,24 @@ static waitless_status trace(waitless_context *context, const waitless_module *m
     return status;
 }
 
+static waitless_status make_page(waitless_context *context, const waitless_module *module,
+                                 uint64_t *digest)
+{
+    waitless_page *page = NULL;
+    waitless_report *report = NULL;
+    waitless_analysis *analysis = NULL;
+    waitless_status status = waitless_page_new(context, &page);
+    THEN(waitless_report_new(context, &report));
+    THEN(waitless_analysis_new(context, NULL, &analysis));
+    THEN(waitless_check(context, module, 1, report));
+    THEN(waitless_page_add(context, page, module, 1, analysis, NULL));
+    THEN(waitless_page_write(context, page, report, hash_output, digest));
+    waitless_analysis_free(analysis);
+    waitless_report_free(report);
+    waitless_page_free(page);
+    return status;
+}
+
 waitless_status run_session(waitless_context *context, const waitless_input *input,
                             const waitless_module *module, uint64_t *digest)
 {
@@ -92,5 +110,6 @@ waitless_status run_session(waitless_context *context, const waitless_input *inp
     THEN(fix(context, input, digest));
     THEN(analyze(context, module, digest));
     THEN(trace(context, module, digest));
+    THEN(make_page(context, module, digest));
     return status;
 }

@@ -81,7 +81,8 @@ class Browser:
         return self.evaluate(f"[...document.querySelectorAll('{selector}')].map(e => e.innerText)")
 
     def centre(self, selector):
-        box = self.evaluate(f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
+        found = f"document.querySelector('{selector}')"
+        box = self.evaluate(f"{found}.getBoundingClientRect().toJSON()")
         return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
     def click(self, point):

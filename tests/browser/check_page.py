@@ -1,4 +1,4 @@
-"""The HTML page in a real browser. `make test-browser` runs it; screenshots go to build/screenshots."""
+"""The HTML page in a browser, for `make test-browser`. Screenshots go to build/screenshots."""
 import unittest
 from pathlib import Path
 
@@ -16,7 +16,8 @@ def luminance(colour):
     """WCAG 2's, of "#rrggbb" or "#rgb"."""
     digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
     parts = [part / 255 for part in bytes.fromhex(digits)]
-    linear = [part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts]
+    linear = [part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4
+              for part in parts]
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
@@ -36,7 +37,8 @@ class Page(CommandTest):
         self.browser.evaluate("0")
         self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
         self.assertEqual(self.browser.seen("Log.entryAdded"), [])
-        requests = [sent["request"]["url"] for sent in self.browser.seen("Network.requestWillBeSent")]
+        requests = [sent["request"]["url"]
+                    for sent in self.browser.seen("Network.requestWillBeSent")]
         self.assertEqual(requests, [self.page.as_uri()])
 
     def test_every_panel_is_drawn_and_readable_in_light_and_dark(self):
@@ -55,7 +57,8 @@ class Page(CommandTest):
                      for name in ["page", "panel", "chosen", "text", "dim", "error", "warning"]}
             for text in ["text", "dim", "error", "warning"]:
                 for back in ["page", "panel", "chosen"]:
-                    self.assertGreater(max(shade[text] / shade[back], shade[back] / shade[text]), 4.5)
+                    darker, lighter = sorted([shade[text], shade[back]])
+                    self.assertGreater(lighter / darker, 4.5)
             backgrounds.append(shade["page"])
         self.assertGreater(backgrounds[0], 10 * backgrounds[1])
 
@@ -83,9 +86,11 @@ class Page(CommandTest):
         self.assertIn("s_load", self.browser.texts("#listing .chosen")[0])
 
         middle = self.browser.centre("#timeline")
-        self.browser.call("Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=-400, **middle)
+        self.browser.call("Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=-400,
+                          **middle)
         self.assertTrue(self.browser.evaluate("timeline.span < timeline.end / 2"))
-        top = self.browser.evaluate("byId('timeline').getBoundingClientRect().y + timeline.lanes[0].top")
+        top = self.browser.evaluate(
+            "byId('timeline').getBoundingClientRect().y + timeline.lanes[0].top")
         self.browser.click({"x": middle["x"], "y": top + 2})
         self.assertNotIn("s_load", self.browser.texts("#listing .chosen")[0])
 
@@ -110,9 +115,10 @@ class Page(CommandTest):
         self.assertIn("no instructions", self.browser.texts("#notes")[0])
 
     def test_100000_instructions_need_only_a_screenful_of_elements(self):
-        block = (".L{0}:\n ds_read_b32 v1, v0\n s_waitcnt lgkmcnt(0)\n" + " v_add_f32 v2, v1, v2\n" * 7 +
-                 " s_cbranch_scc1 .L{1}\n")
-        text = "k:\n" + "".join(block.format(i, i + 1) for i in range(10_000)) + ".L10000:\n s_endpgm\n"
+        block = (".L{0}:\n ds_read_b32 v1, v0\n s_waitcnt lgkmcnt(0)\n" +
+                 " v_add_f32 v2, v1, v2\n" * 7 + " s_cbranch_scc1 .L{1}\n")
+        text = "k:\n" + "".join(block.format(i, i + 1) for i in range(10_000))
+        text += ".L10000:\n s_endpgm\n"
         self.show(0, "analyze", self.write("k.s", TARGET + text))
         self.browser.evaluate("byId('listing').scrollTop = 1e9")
         self.assertIn("s_endpgm", self.browser.texts("#listing .instruction")[-1])

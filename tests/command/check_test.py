@@ -101,7 +101,8 @@ class Formats(CommandTest):
 
     def test_inline_assembly_is_named(self):
         text = TARGET + faulty().replace("  v_mov", "\t;;#ASMSTART\n  v_mov")
-        self.assertIn("inline assembly", self.run_expecting(1, "check", self.write("k.s", text)).stdout)
+        result = self.run_expecting(1, "check", self.write("k.s", text))
+        self.assertIn("inline assembly", result.stdout)
 
     def test_input_cannot_drive_the_terminal(self):
         text = (TARGET + faulty('"k\x1b[2J"', comment=" ; \x1b]0;x\x07 \u202e")).encode() + b";\xff"
@@ -140,7 +141,8 @@ class Formats(CommandTest):
         self.assertIn("odd", invocation["toolExecutionNotifications"][0]["message"]["text"])
 
     def test_show_state(self):
-        report = self.json_expecting(0, "check", self.write("k.s", TARGET + clean()), "--show-state")
+        path = self.write("k.s", TARGET + clean())
+        report = self.json_expecting(0, "check", path, "--show-state")
         in_flight = [state["in_flight"] for state in report["states"]]
         self.assertEqual([state is not None for state in in_flight], [False, True, False, False])
         self.assertIn("v1", in_flight[1])

@@ -68,7 +68,8 @@ class Baselines(CommandTest):
             ("[]", "not a baseline"),
         ]:
             with self.subTest(cause):
-                result = self.run_expecting(2, "check", path, "--baseline", self.write("b.json", text))
+                baseline = self.write("b.json", text)
+                result = self.run_expecting(2, "check", path, "--baseline", baseline)
                 self.assertIn(cause, result.stderr)
 
     def test_unreadable_input_leaves_the_old_baseline(self):

@@ -37,7 +37,8 @@ class Usage(CommandTest):
 
     def test_every_rule_is_explained(self):
         for line in self.run_expecting(0, "explain").stdout.splitlines():
-            self.assertRegex(self.run_expecting(0, "explain", line.split()[0]).stdout, r"Source:\s\w")
+            explanation = self.run_expecting(0, "explain", line.split()[0]).stdout
+            self.assertRegex(explanation, r"Source:\s\w")
 
     def test_the_rule_reference_is_current(self):
         self.assertEqual(self.run_expecting(0, "explain", "--markdown").stdout,
@@ -84,7 +85,8 @@ class Output(CommandTest):
         old = TARGET + "".join(faulty(f"k{i}") for i in range(5000))
         path = self.write("k.s", old)
         new = self.run_expecting(0, "fix", path).stdout
-        with subprocess.Popen([WAITLESS, "fix", path, "--in-place"], stderr=subprocess.DEVNULL) as run:
+        with subprocess.Popen([WAITLESS, "fix", path, "--in-place"],
+                              stderr=subprocess.DEVNULL) as run:
             while run.poll() is None and len(os.listdir(self.folder)) == 1:
                 pass  # until the new text is being written
             run.kill()

@@ -32,7 +32,8 @@ def seed_binaries(seeds, chip):
     tool(*compile_, "-S", "-o", source.with_suffix(".s"))
     tool(*compile_, "-c", "-gline-tables-only", "-o", relocatable)
     source.unlink()
-    tool("ld.lld-22", "-shared", "--strip-debug", "-z", "max-page-size=256", relocatable, "-o", linked)
+    tool("ld.lld-22", "-shared", "--strip-debug", "-z", "max-page-size=256", relocatable,
+         "-o", linked)
     for style in ["--reloc", "--symbolize-operands", "--no-show-raw-insn"]:
         listing = tool("llvm-objdump-22", "-d", style, relocatable)
         (seeds["listing"] / f"{chip}{style}").write_bytes(listing)

@@ -1,4 +1,4 @@
-"""Worked diamonds and loops. The figures come from a model file given here, not the built-in one."""
+"""Worked diamonds and loops. The figures come from the model file given here."""
 import html
 import json
 import subprocess
@@ -68,7 +68,8 @@ class Metrics(CommandTest):
                                resource_length=24, limiting_resource="valu")
         self.assert_fields(blocks[".Llong"], trace=["top", ".Llong", ".Ljoin"], critical_path=64,
                            resource_depth=16, resource_depth_bottom=64, resource_length=68)
-        self.assertEqual(blocks[".Llong"]["resources"]["valu"], {"use": 48, "depth": 16, "height": 52})
+        self.assertEqual(blocks[".Llong"]["resources"]["valu"],
+                         {"use": 48, "depth": 16, "height": 52})
         self.assertEqual(self.times(blocks[".Llong"]),
                          [(16, 48, 0), (32, 32, 0), (48, 16, 0), (0, 0, 64)])
         # v1 passes through the short arm, and is what makes its critical path.

@@ -41,21 +41,46 @@ function loadTiming(timing, rows) {
   });
   const perWave = timing.moments.length / timing.waves;
   timing.moments = timing.moments.map(([row, issue, toStart, toDone, stall], place) => ({
-    row, issue, stall, start: issue + toStart, done: issue + toDone,
-    wave: Math.floor(place / perWave), cost: rows[row].cost,
+    row,
+    issue,
+    stall,
+    start: issue + toStart,
+    done: issue + toDone,
+    wave: Math.floor(place / perWave),
+    cost: rows[row].cost,
   }));
-  timing.loops = timing.loops.map(([row, depth, trips, label, profile]) =>
-    ({ row, depth, trips, label, profile }));
+  timing.loops = timing.loops.map(([row, depth, trips, label, profile]) => ({
+    row,
+    depth,
+    trips,
+    label,
+    profile,
+  }));
   return timing;
 }
 
 /* Gives names to the columns that page_function.c writes. A row or block of -1 is none. */
 function loadFunction(number) {
   const data = JSON.parse(byId(`function-${number}`).textContent);
-  const rows = data.rows.map(([wait, use, place, text, comment]) =>
-    ({ wait, use, place, text, comment, cost: null }));
-  const blocks = (data.blocks || []).map(([row, critical, resources, above, below, label, bound]) =>
-    ({ row, critical, resources, above, below, label, bound }));
+  const rows = data.rows.map(([wait, use, place, text, comment]) => ({
+    wait,
+    use,
+    place,
+    text,
+    comment,
+    cost: null,
+  }));
+  const blocks = (data.blocks || []).map(
+    ([row, critical, resources, above, below, label, bound]) => ({
+      row,
+      critical,
+      resources,
+      above,
+      below,
+      label,
+      bound,
+    }),
+  );
   const findings = index.findings.filter(each => each.key === index.functions[number].key);
   return { number, rows, blocks, findings, timing: data.timing && loadTiming(data.timing, rows) };
 }

@@ -28,13 +28,15 @@ class VirtualList {
   draw() {
     const first = Math.floor(this.view.scrollTop / ROW_HEIGHT);
     const end = first + Math.ceil(this.view.clientHeight / ROW_HEIGHT) + 1;
-    this.sheet.replaceChildren(...this.items.slice(first, end).map((item, offset) => {
-      const row = this.makeRow(item);
-      row.classList.add("row");
-      row.dataset.place = first + offset;
-      row.style.top = `${(first + offset) * ROW_HEIGHT}px`;
-      return row;
-    }));
+    this.sheet.replaceChildren(
+      ...this.items.slice(first, end).map((item, offset) => {
+        const row = this.makeRow(item);
+        row.classList.add("row");
+        row.dataset.place = first + offset;
+        row.style.top = `${(first + offset) * ROW_HEIGHT}px`;
+        return row;
+      }),
+    );
     this.afterDrawing(first, end);
   }
 
@@ -54,7 +56,11 @@ function describeBound(block) {
 class Listing {
   constructor(choose) {
     Object.assign(this, { links: [], places: [], chosen: -1 });
-    this.list = new VirtualList(byId("listing"), item => this.makeRow(item), item => choose(item.row));
+    this.list = new VirtualList(
+      byId("listing"),
+      item => this.makeRow(item),
+      item => choose(item.row),
+    );
     this.list.afterDrawing = (first, end) => this.drawArrows(first, end);
     this.list.view.addEventListener("keydown", event => {
       const next = this.chosen + { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -72,14 +78,22 @@ class Listing {
     this.places = shown.rows.map((_, row) => {
       if (blocks.has(row)) items.push({ row, block: blocks.get(row) });
       const place = items.push({ row }) - 1;
-      items.push(...findings.get(row) || []);
+      items.push(...(findings.get(row) || []));
       return place;
     });
-    this.links = shown.rows.flatMap(({ wait, use }, load) => [
-      { from: load, to: use, pen: "to-use" }, { from: load, to: wait, pen: "to-wait" },
-    ]).concat(shown.findings.map(found => ({ from: found.producerRow, to: found.row, pen: "error" })))
+    this.links = shown.rows
+      .flatMap(({ wait, use }, load) => [
+        { from: load, to: use, pen: "to-use" },
+        { from: load, to: wait, pen: "to-wait" },
+      ])
+      .concat(
+        shown.findings.map(found => ({ from: found.producerRow, to: found.row, pen: "error" })),
+      )
       .filter(link => link.from !== null && link.to >= 0);
-    this.worstStall = shown.rows.reduce((most, row) => Math.max(most, row.cost ? row.cost.stall : 0), 1);
+    this.worstStall = shown.rows.reduce(
+      (most, row) => Math.max(most, row.cost ? row.cost.stall : 0),
+      1,
+    );
     Object.assign(this, { shown, chosen: -1, critical: new Set() });
     this.list.show(items);
   }
@@ -96,16 +110,32 @@ class Listing {
 
   makeRow({ row, block, found }) {
     if (block)
-      return element("div", "label", element("span", "code", `${block.label}:`),
-        element("small", "", describeBound(block)));
+      return element(
+        "div",
+        "label",
+        element("span", "code", `${block.label}:`),
+        element("small", "", describeBound(block)),
+      );
     if (found) {
       const { severity, message } = found.finding;
-      return element("div", `finding ${severity}`, element("span", "place"),
-        element("span", "code", `^ ${severity}: ${message}${found.advice ? `; ${found.advice}` : ""}`));
+      return element(
+        "div",
+        `finding ${severity}`,
+        element("span", "place"),
+        element(
+          "span",
+          "code",
+          `^ ${severity}: ${message}${found.advice ? `; ${found.advice}` : ""}`,
+        ),
+      );
     }
     const { place, text, comment, cost } = this.shown.rows[row];
-    const made = element("div", "instruction", element("span", "place", place),
-      element("span", "code", text, " ", element("span", "dim", comment)));
+    const made = element(
+      "div",
+      "instruction",
+      element("span", "place", place),
+      element("span", "code", text, " ", element("span", "dim", comment)),
+    );
     made.classList.toggle("chosen", row === this.chosen);
     made.classList.toggle("critical", this.critical.has(row));
     made.classList.toggle("idle", Boolean(this.shown.timing) && !(cost && cost.executions));
@@ -150,7 +180,7 @@ class Listing {
     const anyChosen = loads.some(load => load.isChosen);
     for (const load of loads.reverse()) {
       const x = right - 11 - load.lane * 6;
-      pen.globalAlpha = !anyChosen || load.isChosen ? 1 : 0.25;
+      pen.globalAlpha = !anyChosen || load.isChosen ? 1 : 0.5;
       for (const link of load.links) {
         const [from, to] = [height(link.from) + 3, height(link.to) - 2];
         pen.strokeStyle = pen.fillStyle = colour(link.pen);
