@@ -112,17 +112,61 @@ static distance_kind arithmetic_of(const wls_operation *operation)
     }
 }
 
+static const wls_operand *constant_in(const wls_operation *operation, wls_role role)
+{
+    const wls_operand *operand = wls_find_operand(operation, role);
+    return operand && operand->kind == WLS_OPERAND_CONSTANT ? operand : NULL;
+}
+
+/* Follows a sum's other register back to where numbers alone set it, as in the long branches of
+ * AMD's kernel generators:
+ *
+ *   s_add_i32 s2, 0x13f0, 4; s_add_u32 s0, s0, s2           forward
+ *   s_add_i32 s2, -0x13f0, 4; s_abs_i32 s2, s2; s_sub_u32 s0, s0, s2
+ *
+ * Returns the value that is set, and leaves `found` with no operand if it is not like that. */
+static int64_t follow_to_number(const survey *in, distance *found)
+{
+    const wls_operation *sum = wls_operation_at(in->function, found->holder);
+    const wls_operand *term = wls_find_operand(sum, WLS_ROLE_SRC1);
+    bool is_magnitude = false;
+    for (uint32_t i = found->holder;
+         term && term->kind == WLS_OPERAND_REGISTERS && --i > found->base;) {
+        const wls_operation *operation = wls_operation_at(in->function, i);
+        if (!wls_find_use(operation, WLS_WRITE, term->registers))
+            continue;
+        if (operation->mnemonic == WLS_OP_S_ABS_I32 &&
+            wls_find_use(operation, WLS_READ, term->registers)) {
+            is_magnitude = true;
+            continue;
+        }
+        const wls_operation *written = as_written(in, i);
+        const wls_operand *first = written ? constant_in(written, WLS_ROLE_SRC0) : NULL;
+        const wls_operand *second = first ? constant_in(written, WLS_ROLE_SRC1) : NULL;
+        if (!first || (second ? arithmetic_of(written) != ADDED_BYTES
+                              : written->mnemonic != WLS_OP_S_MOV_B32))
+            break;
+        int64_t value = (int64_t)first->value + (second ? second->value : 0);
+        *found = (distance){found->kind, found->base, i, WLS_NONE, written, first};
+        if (is_magnitude && value < 0)
+            found->kind = found->kind == ADDED_BYTES ? SUBTRACTED_BYTES : ADDED_BYTES;
+        return value;
+    }
+    return 0;
+}
+
 /* Notes the number that `holder` adds to the address after `base`. */
 static void survey_sum(survey *in, uint32_t base, uint32_t holder, const wls_operation *written)
 {
     const wls_instruction *from = &in->function->instructions[base];
-    const wls_operand *bytes = written ? find_source(written, WLS_OPERAND_CONSTANT) : NULL;
-    distance found = {UNWRITTEN, base, holder, WLS_NONE, written, bytes};
-    if (bytes && from->address != WLS_NO_ADDRESS) {
+    distance found = {UNWRITTEN, base, holder, WLS_NONE, written, NULL};
+    if (written && from->address != WLS_NO_ADDRESS) {
         found.kind = arithmetic_of(written);
-        int64_t step = found.kind == ADDED_BYTES ? bytes->value : -(int64_t)bytes->value;
-        found.to =
-            wls_instruction_at_address(in->function, from->address + from->size + (uint64_t)step);
+        found.operand = find_source(written, WLS_OPERAND_CONSTANT);
+        int64_t value = found.operand ? found.operand->value : follow_to_number(in, &found);
+        uint64_t step = (uint64_t)(found.kind == ADDED_BYTES ? value : -value);
+        if (found.operand)
+            found.to = wls_instruction_at_address(in->function, from->address + from->size + step);
     }
     note(in, found);
 }

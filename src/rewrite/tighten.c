@@ -25,18 +25,19 @@ typedef wls_status proposer(wls_proposal *proposal);
 /* A draft, with what has been worked out about it so far. */
 typedef struct version {
     const wls_draft *draft;
-    bool is_checked;
     wls_findings findings;
     uint64_t alone, crowded; /* clocks for one wave, and at occupancy; 0 until they are known */
-    uint64_t *elapsed;       /* for each instruction of the one wave */
+    uint64_t *elapsed;       /* for each instruction of the one wave; NULL until it is examined */
 } version;
 
-static wls_status check_version(const wls_editor *editor, version *code)
+/* Checks the draft, and makes room for its times. */
+static wls_status examine(const wls_editor *editor, version *code)
 {
-    if (!code->is_checked)
-        WLS_TRY(wls_check_draft(editor, code->draft, true, &code->findings));
-    code->is_checked = true;
-    return WLS_OK;
+    if (code->elapsed)
+        return WLS_OK;
+    code->elapsed =
+        WLS_NEW_ARRAY(editor->keep, uint64_t, code->draft->cfg.function->instruction_count);
+    return wls_check_draft(editor, code->draft, true, &code->findings);
 }
 
 /* One wave shows what each edit does, with no other waves to blur it, and is quick to simulate. */
@@ -44,10 +45,8 @@ static wls_status time_alone(const wls_editor *editor, version *code)
 {
     if (code->alone)
         return WLS_OK;
-    const wls_cfg *cfg = &code->draft->cfg;
-    code->elapsed = WLS_NEW_ARRAY(editor->keep, uint64_t, cfg->function->instruction_count);
-    return wls_predict_clocks(cfg, 1, editor->keep, editor->scratch, &code->alone, code->elapsed,
-                              editor->error);
+    return wls_predict_clocks(&code->draft->cfg, 1, editor->keep, editor->scratch, &code->alone,
+                              code->elapsed, editor->error);
 }
 
 static wls_status time_crowded(const wls_editor *editor, version *code)
@@ -160,6 +159,12 @@ static void forbid_moving(trial *test, wls_stretch stretch)
             restrict_to(test, i, WLS_MAY_DROP);
 }
 
+static void forbid_all_moving(trial *test)
+{
+    for (uint32_t i = 0; i < test->proposal.stretches.count; i++)
+        forbid_moving(test, test->proposal.stretches.items[i]);
+}
+
 /* Leaves waits in place where moving them loses time, or adds instructions and gains none. */
 static void blame_for_time(trial *test)
 {
@@ -201,9 +206,8 @@ static wls_status judge_time(const wls_editor *editor, trial *test, bool *accept
     if (*accepted)
         return WLS_OK;
     blame_for_time(test);
-    bool has_culprit = test->restricted;
-    for (uint32_t i = 0; !has_culprit && i < test->proposal.stretches.count; i++)
-        forbid_moving(test, test->proposal.stretches.items[i]);
+    if (!test->restricted)
+        forbid_all_moving(test);
     return WLS_OK;
 }
 
@@ -212,9 +216,16 @@ static wls_status judge(const wls_editor *editor, trial *test, bool *accepted)
 {
     test->old_index = trace_back(editor->scratch, &test->proposal.edits,
                                  test->new.draft->cfg.function->instruction_count);
-    WLS_TRY(check_version(editor, test->old));
-    WLS_TRY(check_version(editor, &test->new));
-    return blame_for_faults(test, editor->scratch) ? WLS_OK : judge_time(editor, test, accepted);
+    WLS_TRY(examine(editor, &test->new));
+    if (blame_for_faults(test, editor->scratch))
+        return WLS_OK;
+    wls_status status = judge_time(editor, test, accepted);
+    if (status != WLS_ERR_LIMIT)
+        return status;
+    /* The function is too long to simulate, so take only what plainly removes waiting. */
+    forbid_all_moving(test);
+    *accepted = !test->restricted;
+    return WLS_OK;
 }
 
 static uint8_t *first_licences(const wls_editor *editor, const wls_draft *draft)
@@ -241,16 +252,21 @@ static wls_status run_pass(const wls_editor *editor, proposer *propose, version 
                       .old = code,
                       .licences = licences};
         WLS_TRY(propose(&test.proposal));
-        WLS_TRY(wls_commit(editor, &test.proposal.edits, &test.new.draft));
-        if (test.new.draft == code->draft)
+        if (!wls_has_edits(&test.proposal.edits))
             break;
+        WLS_TRY(examine(editor, code));
+        wls_arena_mark kept = wls_arena_save(editor->keep);
+        WLS_TRY(wls_commit(editor, &test.proposal.edits, &test.new.draft));
         bool accepted = false;
         WLS_TRY(judge(editor, &test, &accepted));
-        if (accepted)
+        if (accepted) {
             *code = test.new;
-        if (accepted || !test.restricted)
             break;
+        }
+        wls_arena_restore(editor->keep, kept);
         wls_arena_restore(editor->scratch, mark);
+        if (!test.restricted)
+            break;
     }
     return WLS_OK;
 }

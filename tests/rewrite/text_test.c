@@ -216,6 +216,22 @@ TEST(program_counter_arithmetic_follows_its_target)
                "near:\n" TWELVE_MOVES "+ s_waitcnt lgkmcnt(0)\n"
                " v_mov_b32 v1, v0\n"
                " s_endpgm\n");
+    /* The number goes through another register, and backward by its magnitude. */
+    assert_fix("gfx942", REPAIR,
+               " ds_read_b32 v0, v9\n"
+               "+ s_waitcnt lgkmcnt(0)\n"
+               " v_mov_b32 v1, v0\n"
+               " ds_read_b32 v0, v9\n"
+               " s_cbranch_scc0 done\n"
+               " s_getpc_b64 s[0:1]\n"
+               "- s_add_i32 s2, -24, 4\n"
+               "+ s_add_i32 s2, -28, 4\n"
+               " s_abs_i32 s2, s2\n"
+               " s_sub_u32 s0, s0, s2\n"
+               " s_subb_u32 s1, s1, 0\n"
+               " s_setpc_b64 s[0:1]\n"
+               "done:\n"
+               " s_endpgm\n");
     /* The number leads out of the function, so nothing may move. */
     assert_partial_fix(1, "gfx942", REPAIR,
                        " s_getpc_b64 s[0:1]\n"
