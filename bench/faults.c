@@ -1,5 +1,6 @@
 /* Usage: bench_faults FILE...
- * Runs the executor along every path of the files' functions, and prints how many faults it finds. */
+ * Runs the executor along every path of the files' functions, and prints how many faults it finds.
+ */
 #include "executor/executor.h"
 #include "support/load.h"
 

@@ -148,11 +148,13 @@ def cost(context: Context) -> Iterator[Figure]:
         waits = [n for n, line in enumerate(lines) if wait_text.COUNTER_WAIT.match(line)]
         lost = set(waits[::10])
         some = "".join(line for n, line in enumerate(lines) if n not in lost)
-        for name, variant, options in (
-                ("fix, as compiled", text, []),
-                ("fix, a tenth of the waits deleted", some, []),
-                ("fix, every wait and cure deleted", wait_text.without_waits_or_cures(text), []),
-                ("fix --tighten, as compiled", text, ["--tighten"])):
+        variants: list[tuple[str, str, list[str]]] = [
+            ("fix, as compiled", text, []),
+            ("fix, a tenth of the waits deleted", some, []),
+            ("fix, every wait and cure deleted", wait_text.without_waits_or_cures(text), []),
+            ("fix --tighten, as compiled", text, ["--tighten"]),
+        ]
+        for name, variant, options in variants:
             file = written(context, "input.s", variant)
             ratio = (cpu_seconds([context.waitless, "fix", *options, file], ANALYSED)
                      / cpu_seconds([context.waitless, "check", "-j", "1", file], ANALYSED))

@@ -28,6 +28,12 @@ typedef struct wls_editor {
     WLS_LIST(wls_refusal) refusals;
 } wls_editor;
 
+static inline bool wls_calls_for_repair(const wls_editor *editor, const wls_finding *finding)
+{
+    return finding->cure.kind != WLS_CURE_NONE &&
+           (finding->severity == WLS_ERROR || editor->options.strict);
+}
+
 /* Whether an instruction of a draft can be replaced (WLS_ITSELF), or have another put beside it. */
 wls_obstacle wls_obstacle_to(const wls_editor *editor, const wls_draft *draft, uint32_t instruction,
                              wls_side side);

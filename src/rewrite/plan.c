@@ -13,15 +13,13 @@
 
 #include "base/bits.h"
 #include "ir/dataflow.h"
-#include "ir/loops.h"
 #include "rewrite/bounds.h"
 #include "rewrite/place.h"
+#include "rewrite/preheader.h"
 #include "waits/tracker.h"
 
 enum {
     MOST_ROUNDS = 6,
-    MOST_LOOP_ENTRIES = 4, /* a loop with more ways in would get too many copies of a wait */
-    MOST_LOOPS_LEFT = 8,   /* by one wait */
 };
 
 /* An instruction that has needed a wait in some round. */
@@ -275,29 +273,6 @@ static wls_status run_round(planner *plan)
 
 /* ---- Leaving loops ----------------------------------------------------------------------- */
 
-/* A wait on an edge goes before the branch that takes it, or after what falls into it. */
-static wls_side side_of(const wls_edge *edge)
-{
-    return edge->kind == WLS_EDGE_NEXT || edge->kind == WLS_EDGE_NOT_TAKEN ? WLS_AFTER : WLS_BEFORE;
-}
-
-static bool has_room_before(const planner *plan, uint32_t loop)
-{
-    uint32_t header = plan->loops.loops[loop].header, entries = 0;
-    if (plan->loops.loops[loop].irreducible || header == 0)
-        return false;
-    for (uint32_t i = 0; i < plan->cfg->blocks[header].incoming_count; i++) {
-        const wls_edge *edge = wls_incoming(plan->cfg, header, i);
-        if (wls_loop_holds(&plan->loops, loop, edge->from))
-            continue;
-        if (++entries > MOST_LOOP_ENTRIES ||
-            wls_obstacle_to_placing(plan->editor, plan->request->edits->draft,
-                                    plan->cfg->blocks[edge->from].end - 1, side_of(edge)))
-            return false;
-    }
-    return true;
-}
-
 static bool is_silenced(const planner *plan, const site *at)
 {
     return plan->request->silenced && wls_has_bit(plan->request->silenced, at->instruction);
@@ -317,10 +292,8 @@ static uint32_t counters_to_hoist(const planner *plan, const site *at)
 static void propose_hoists(planner *plan)
 {
     const wls_loop *loops = plan->loops.loops;
-    uint64_t *roomy = wls_new_bits(plan->arena, plan->loops.count);
-    for (uint32_t loop = 0; loop < plan->loops.count; loop++)
-        if (has_room_before(plan, loop))
-            wls_set_bit(roomy, loop);
+    const uint64_t *preheaders =
+        wls_find_preheaders(plan->editor, plan->request->edits->draft, &plan->loops);
     plan->hoists_of = WLS_NEW_ARRAY(plan->arena, indices, plan->loops.count);
     plan->on_edge = WLS_NEW_ARRAY(plan->arena, wls_wait, plan->request->paths->edge_count);
 
@@ -329,9 +302,9 @@ static void propose_hoists(planner *plan)
         uint32_t innermost = plan->loops.innermost[wls_block_of(plan->cfg, at->instruction)];
         for (uint32_t left = counters_to_hoist(plan, at); left; left &= left - 1) {
             uint32_t loop = innermost;
-            for (int n = 0; n < MOST_LOOPS_LEFT && loop != WLS_NONE;
+            for (int n = 0; n < WLS_MOST_LOOPS_LEFT && loop != WLS_NONE;
                  n++, loop = loops[loop].parent) {
-                if (!wls_has_bit(roomy, loop))
+                if (!wls_has_bit(preheaders, loop))
                     continue;
                 WLS_PUSH(plan->arena, &plan->hoists_of[loop], plan->hoists.count);
                 WLS_PUSH(plan->arena, &plan->hoists,
@@ -402,7 +375,7 @@ static void gather(planner *plan, wls_plan *result)
         if (!plan->on_edge[i].counters)
             continue;
         uint32_t last = paths->blocks[paths->edges[i].from].end - 1;
-        if (side_of(&paths->edges[i]) == WLS_BEFORE) {
+        if (wls_side_of_edge(&paths->edges[i]) == WLS_BEFORE) {
             wls_wait_combine(&site_at(plan, last)->assumed, &plan->on_edge[i]);
             continue;
         }

@@ -13,25 +13,20 @@
 #include "rewrite/layout.h"
 #include "rewrite/place.h"
 #include "rewrite/plan.h"
+#include "rewrite/preheader.h"
 #include "waits/check_waits.h"
 
 enum {
-    MOST_ROUNDS = 8,
+    MOST_ROUNDS = 10,
     CURE_KINDS = WLS_CURE_OPERAND + 1,
 };
-
-static bool calls_for_repair(const wls_editor *editor, const wls_finding *finding)
-{
-    return finding->cure.kind != WLS_CURE_NONE &&
-           (finding->severity == WLS_ERROR || editor->options.strict);
-}
 
 static bool calls_for_any(const wls_editor *editor, const wls_findings *findings,
                           wls_finding_kind kind)
 {
     for (uint32_t i = 0; i < findings->list.count; i++)
         if (findings->list.items[i].rule->kind == kind &&
-            calls_for_repair(editor, &findings->list.items[i]))
+            wls_calls_for_repair(editor, &findings->list.items[i]))
             return true;
     return false;
 }
@@ -79,7 +74,7 @@ static wls_status add_waits(const wls_editor *editor, const wls_findings *findin
         WLS_NEW_ARRAY(editor->scratch, const wls_finding *, function->instruction_count);
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
-        if (finding->rule->kind != WLS_KIND_WAIT || !calls_for_repair(editor, finding))
+        if (finding->rule->kind != WLS_KIND_WAIT || !wls_calls_for_repair(editor, finding))
             continue;
         reported[finding->consumer] = finding;
         if (finding->cure.after || !is_beyond_tracker(function, finding))
@@ -186,7 +181,7 @@ static wls_status add_cures(wls_editor *editor, const wls_findings *findings, wl
     treatment **treatments = WLS_NEW_ARRAY(editor->scratch, treatment *, count);
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
-        if (!calls_for_repair(editor, finding))
+        if (!wls_calls_for_repair(editor, finding))
             continue;
         if (!treatments[finding->consumer])
             treatments[finding->consumer] = WLS_NEW(editor->scratch, treatment);
@@ -226,19 +221,36 @@ static wls_status fill_in_waits(const wls_editor *editor, const wls_draft **draf
     return wls_commit(editor, &edits, draft);
 }
 
-static wls_status repair_once(wls_editor *editor, bool may_plan, const wls_draft **draft)
+/* The two steps that are each taken once, before cures are made one by one. */
+typedef struct progress {
+    bool has_planned, has_hoisted;
+} progress;
+
+/* Takes the first step that changes anything. */
+static wls_status repair_once(wls_editor *editor, progress *done, const wls_draft **draft)
 {
+    const wls_draft *old = *draft;
     wls_findings findings;
-    WLS_TRY(wls_check_draft(editor, *draft, editor->options.strict, &findings));
+    WLS_TRY(wls_check_draft(editor, old, editor->options.strict, &findings));
     editor->refusals.count = 0;
     bool lacks_waits = calls_for_any(editor, &findings, WLS_KIND_WAIT);
     if (!lacks_waits && !calls_for_any(editor, &findings, WLS_KIND_HAZARD))
         return WLS_OK;
-    wls_edits edits = wls_new_edits(editor->scratch, *draft);
-    if (may_plan && lacks_waits)
+
+    wls_edits edits = wls_new_edits(editor->scratch, old);
+    if (!done->has_planned && lacks_waits)
         WLS_TRY(add_waits(editor, &findings, false, &edits));
-    if (!wls_has_edits(&edits))
-        WLS_TRY(add_cures(editor, &findings, &edits));
+    done->has_planned = true;
+    if (wls_has_edits(&edits))
+        return wls_commit(editor, &edits, draft);
+
+    if (!done->has_hoisted)
+        WLS_TRY(wls_cure_before_loops(editor, &findings, draft));
+    done->has_hoisted = true;
+    if (*draft != old)
+        return WLS_OK;
+
+    WLS_TRY(add_cures(editor, &findings, &edits));
     return wls_commit(editor, &edits, draft);
 }
 
@@ -247,11 +259,12 @@ wls_status wls_repair(wls_editor *editor, const wls_draft **draft)
     wls_arena_mark mark = wls_arena_save(editor->scratch);
     bool filling = !has_counter_waits((*draft)->cfg.function);
     wls_status status = filling ? fill_in_waits(editor, draft) : WLS_OK;
+    progress done = {.has_planned = filling};
     const wls_draft *checked = NULL;
     for (int round = 0; status == WLS_OK && *draft != checked && round < MOST_ROUNDS; round++) {
         wls_arena_restore(editor->scratch, mark);
         checked = *draft;
-        status = repair_once(editor, round == 0 && !filling, draft);
+        status = repair_once(editor, &done, draft);
     }
     wls_arena_restore(editor->scratch, mark);
     return status;

@@ -285,19 +285,20 @@ wls_status wls_tighten(const wls_editor *editor, bool no_fences, const wls_draft
 {
     proposer *const passes[] = {wls_propose_without_fences, wls_propose_sinking,
                                 wls_propose_merging, wls_propose_shorter_nops};
-    const wls_draft *idle_on[WLS_COUNT_OF(passes)] = {0};
+    unsigned idle = 0; /* a bit for each pass that has nothing to offer the present draft */
     version code = {.draft = *draft};
     for (int round = 0; round < MOST_ROUNDS; round++) {
         const wls_draft *start = code.draft;
         for (size_t i = no_fences ? 0 : 1; i < WLS_COUNT_OF(passes); i++) {
-            if (idle_on[i] == code.draft)
+            if (idle >> i & 1)
                 continue;
-            idle_on[i] = code.draft;
+            const wls_draft *before = code.draft;
             wls_arena_mark mark = wls_arena_save(editor->scratch);
             wls_status status = run_pass(editor, passes[i], &code);
             wls_arena_restore(editor->scratch, mark);
             if (status != WLS_OK)
                 return status;
+            idle = code.draft == before ? idle | 1u << i : 0;
         }
         if (read_the_same(start->cfg.function, code.draft->cfg.function)) {
             *draft = start;

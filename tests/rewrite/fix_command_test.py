@@ -101,7 +101,8 @@ class Patches(CommandTest):
 
     def test_random_layouts(self):
         lines = ["ds_read_b32 v0, v9", "v_mov_b32 v1, v0", "L{}: v_mov_b32 v1, v0 ; x", "", "; x",
-                 "s_waitcnt vmcnt(0)", "s_waitcnt vmcnt(0) ; x", "s_nop 3"] + ["s_mov_b32 s0, 0"] * 6
+                 "s_waitcnt vmcnt(0)", "s_waitcnt vmcnt(0) ; x", "s_nop 3"]
+        lines += ["s_mov_b32 s0, 0"] * 6
         for seed in range(40):
             choices = random.Random(seed)
             body = [choices.choice(lines).format(n) for n in range(choices.randrange(40))]
@@ -124,14 +125,16 @@ class Refusals(CommandTest):
         path = self.write("k.s", MACROS)
         result = self.run_expecting(1, "fix", path)
         self.assertEqual(result.stdout, MACROS)
-        self.assertIn("k.s:7: cannot add `s_waitcnt lgkmcnt(0)`: it belongs inside a macro", result.stderr)
+        self.assertIn("k.s:7: cannot add `s_waitcnt lgkmcnt(0)`: it belongs inside a macro",
+                      result.stderr)
         self.assertIn("--expand", result.stderr)
 
         output = self.folder / "expanded.s"
         self.run_expecting(0, "fix", "--expand", path, "-o", output)
         self.assertRegex(output.read_text(), r"ds_read_b32 v0, v9\s+s_waitcnt lgkmcnt\(0\)\s+v_mov")
         assemble(output, "gfx942")
-        self.assertEqual(self.run_expecting(0, "fix", "--expand", output).stdout, output.read_text())
+        again = self.run_expecting(0, "fix", "--expand", output)
+        self.assertEqual(again.stdout, output.read_text())
 
     def test_an_included_file_is_not_edited(self):
         included = self.write("body.inc", "ds_read_b32 v0, v9\nv_mov_b32 v1, v0\n")
@@ -161,7 +164,7 @@ class Refusals(CommandTest):
 
 class RealInputs(CommandTest):
     def test_good_cases_stay_and_bad_ones_come_out_clean(self):
-        cases = sorted((ROOT / "tests").rglob("*.good.s")) + sorted((ROOT / "tests").rglob("*.bad.s"))
+        cases = sorted((ROOT / "tests" / "cases").glob("*.s"))
         self.assertTrue(cases)
         for case in cases:
             text = case.read_text()

@@ -200,6 +200,29 @@ TEST(a_wait_stays_out_of_a_loop_that_does_not_need_it)
                " s_endpgm\n");
 }
 
+TEST(so_does_a_wait_that_cures_a_hazard)
+{
+    assert_fix("gfx1200", REPAIR,
+               " v_add_f32_e64 v0, s0, s2\n"
+               " s_mov_b32 s0, 0\n"
+               "+ s_wait_alu depctr_sa_sdst(0)\n"
+               "loop:\n"
+               " v_mov_b32 v1, s0\n"
+               " s_cbranch_scc1 loop\n"
+               " s_endpgm\n");
+    /* But not where the loop starts the hazard again. */
+    assert_fix("gfx1200", REPAIR,
+               " v_add_f32_e64 v0, s0, s2\n"
+               " s_mov_b32 s0, 0\n"
+               "loop:\n"
+               "+ s_wait_alu depctr_sa_sdst(0)\n"
+               " v_mov_b32 v1, s0\n"
+               " s_mov_b32 s0, 1\n"
+               " v_mov_b32 v2, 0\n"
+               " s_cbranch_scc1 loop\n"
+               " s_endpgm\n");
+}
+
 TEST(what_is_added_is_cautious)
 {
     /* Some sources let a FLAT access disorder the other loads. */
@@ -344,6 +367,7 @@ int main(void)
         cmocka_unit_test(events_wait_less_than_brackets),
         cmocka_unit_test(no_wait_survives_from_an_early_round),
         cmocka_unit_test(a_wait_stays_out_of_a_loop_that_does_not_need_it),
+        cmocka_unit_test(so_does_a_wait_that_cures_a_hazard),
         cmocka_unit_test(what_is_added_is_cautious),
         cmocka_unit_test(what_the_check_accepts_is_left_alone_unless_strict),
         cmocka_unit_test(a_path_that_cannot_run_gets_no_wait),
