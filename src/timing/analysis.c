@@ -10,7 +10,8 @@
 
 typedef struct analyser {
     const wls_analysis_input *subject;
-    const wls_function *function; /* that is simulated */
+    const wls_cfg *cfg; /* that is simulated, and its function */
+    const wls_function *function;
     wls_analysis_options *options;
     wls_arena *keep, *scratch;
     wls_error *error;
@@ -59,7 +60,7 @@ static void choose_trips(const analyser *state, const char *label, wls_loop_timi
 /* Names the loops and gives them their trips. Returns the one that the options pick, if any. */
 static uint32_t name_loops(analyser *state)
 {
-    const wls_cfg *cfg = state->subject->cfg;
+    const wls_cfg *cfg = state->cfg;
     uint32_t picked = WLS_NONE;
     state->timings = WLS_NEW_ARRAY(state->scratch, wls_loop_timing, state->loops.count + 1);
     for (uint32_t i = 0; i < state->loops.count; i++) {
@@ -153,7 +154,7 @@ static wls_status time_loops(const analyser *state, uint32_t picked)
     bool repeats = state->options->iterations || wls_is_one_trip(state->function);
     if (state->loops.count == 0 && repeats) {
         state->timings[end++] =
-            (wls_loop_timing){.label = wls_block_name(state->scratch, state->subject->cfg, 0),
+            (wls_loop_timing){.label = wls_block_name(state->scratch, state->cfg, 0),
                               .depth = 1,
                               .trips = result->iterations,
                               .trips_given = state->options->iterations != 0};
@@ -169,7 +170,7 @@ static wls_status time_loops(const analyser *state, uint32_t picked)
 
 static void keep_blocks(const analyser *state, const wls_way *way)
 {
-    const wls_cfg *cfg = state->subject->cfg;
+    const wls_cfg *cfg = state->cfg;
     const char **names = WLS_NEW_ARRAY(state->keep, const char *, cfg->block_count);
     uint64_t *seen = wls_new_bits(state->scratch, cfg->block_count);
     state->result->blocks = names;
@@ -338,13 +339,15 @@ static void state_assumptions(analyser *state)
 
 static uint32_t find_loops(analyser *state)
 {
-    state->function = state->subject->cfg->function;
-    state->planner = (wls_planner){.cfg = state->subject->cfg,
+    /* The graph and its loops are working memory, so here the arena of results is the temporary
+     * one. */
+    state->cfg = wls_without_subroutines(state->subject->cfg, state->scratch, state->keep);
+    state->function = state->cfg->function;
+    state->planner = (wls_planner){.cfg = state->cfg,
                                    .loops = &state->loops,
                                    .shortest = state->options->shortest,
                                    .scratch = state->scratch};
-    /* The loops are working memory, so here the arena of results is the temporary one. */
-    wls_find_loops(state->subject->cfg, state->scratch, state->keep, &state->loops);
+    wls_find_loops(state->cfg, state->scratch, state->keep, &state->loops);
     return name_loops(state);
 }
 

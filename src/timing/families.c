@@ -159,8 +159,7 @@ static const group groups[] = {
      SET(CLASS(WMMA, BUSY_PER_SIZE, 1), {WLS_WMMA_LEAST_BUSY, 4}, {WLS_WMMA_MOST_BUSY, 16},
          {WLS_MATRIX_OVERLAPS, 1}, {WLS_MATRIX_BLOCKS_VALU, 3}, {WLS_GAP_MATRIX_TO_MEMORY, 1})},
 
-    {FOR(WLS_RDNA, POINTER_CHASE ", RX 6900 XT; for DRAM, 32 MB of data, which its last cache holds",
-         WLS_GFX1030),
+    {FOR(WLS_RDNA, POINTER_CHASE ", RX 6900 XT; `dram` is its last cache", WLS_GFX1030),
      SET(MEMORY(73, 221, 423))},
 
     /* Registers are counted for wave32. */

@@ -17,6 +17,38 @@ enum {
 /* More executions than this could overflow a count of clocks. */
 #define MOST_EXECUTED 1e12
 
+/* ---- Subroutines ------------------------------------------------------------------------- */
+
+static bool calls_subroutine(const wls_instruction *instruction)
+{
+    return wls_has(instruction->operation, WLS_IS_CALL) && instruction->flow == WLS_FLOW_LOCAL;
+}
+
+const wls_cfg *wls_without_subroutines(const wls_cfg *cfg, wls_arena *keep, wls_arena *scratch)
+{
+    const wls_function *function = cfg->function;
+    uint32_t count = function->instruction_count, first = 0;
+    while (first < count && !calls_subroutine(&function->instructions[first]))
+        first++;
+    if (first == count)
+        return cfg;
+
+    wls_function *flat = WLS_COPY(keep, wls_function, function, 1);
+    flat->instructions = WLS_COPY(keep, wls_instruction, function->instructions, count);
+    for (uint32_t i = first; i < count; i++)
+        if (calls_subroutine(&flat->instructions[i]))
+            flat->instructions[i].flow = WLS_FLOW_CALL;
+    wls_jump *jumps = WLS_NEW_ARRAY(keep, wls_jump, function->jump_count);
+    flat->jumps = jumps;
+    flat->jump_count = 0;
+    for (uint32_t i = 0; i < function->jump_count; i++)
+        if (!calls_subroutine(&function->instructions[function->jumps[i].from]))
+            jumps[flat->jump_count++] = function->jumps[i];
+    wls_cfg *result = WLS_NEW(keep, wls_cfg);
+    wls_build_cfg(flat, keep, scratch, result);
+    return result;
+}
+
 /* ---- Repeating a way --------------------------------------------------------------------- */
 
 /* How many trips to write out: some to settle, and a window to measure. */

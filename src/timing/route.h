@@ -67,6 +67,10 @@ wls_status wls_route_along(const wls_planner *planner, const wls_way *way, uint6
 wls_status wls_steady_route(const wls_planner *planner, const wls_way *way, wls_route *route,
                             wls_error *error);
 
+/* The graph with each call to a subroutine inside the function made one that simply returns. A
+ * subroutine's return has an edge to every caller, and those would look like loops. */
+const wls_cfg *wls_without_subroutines(const wls_cfg *cfg, wls_arena *keep, wls_arena *scratch);
+
 /* Whether a function in executed order ends by branching back, and so is one trip of a loop. */
 bool wls_is_one_trip(const wls_function *function);
 

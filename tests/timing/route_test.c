@@ -70,6 +70,17 @@ TEST(a_loop_with_no_exit_still_ends)
     assert_int_equal(result->rows[0].tally.executions, WLS_DEFAULT_TRIPS);
 }
 
+TEST(two_calls_to_one_subroutine_are_not_a_loop)
+{
+#define CALL "s_call_b64 s[4:5], .Lwork\n"
+    const wls_analysis *result =
+        analysed("gfx942", on_waves(1),
+                 "kernel:\n" CALL CALL "s_endpgm\n.Lwork:\n" MOV "s_setpc_b64 s[4:5]");
+    assert_int_equal(result->loop_count, 0);
+    assert_int_equal(result->calls, 2);
+    assert_int_equal(result->issue_span, 20 + 20);
+}
+
 static uint64_t total_of(const wls_charges *charges)
 {
     uint64_t total = 0;
@@ -160,6 +171,7 @@ int main(void)
         cmocka_unit_test(one_loop_can_be_picked),
         cmocka_unit_test(a_loop_with_its_test_at_the_top_leaves_from_there),
         cmocka_unit_test(a_loop_with_no_exit_still_ends),
+        cmocka_unit_test(two_calls_to_one_subroutine_are_not_a_loop),
         cmocka_unit_test(every_clock_of_a_random_program_is_charged_once),
         cmocka_unit_test(a_weighted_loop_is_within_two_percent_of_the_same_code_written_out),
         cmocka_unit_test(the_quick_prediction_is_the_default_analysis),
