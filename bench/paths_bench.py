@@ -12,17 +12,20 @@ from common import Context, Figure, at_most, measure, measured
 from projects_bench import Batch, miopen_batches
 
 COST_LIMIT = 3
+MODES: tuple[list[str], ...] = (["--all-paths"], [])
 CONFIGS = ("gfx942", "gfx1100", "gfx1200")
 WAIT = re.compile(r"\s*s_wait(cnt|_loadcnt|_dscnt|_kmcnt)\b")
 DELETE_ONE_IN = 10
+HIPBLASLT_ONE_IN = 5  # its files are alike, and slow to assemble
 
 
 def compare(context: Context, name: str, batches: list[Batch]) -> Iterator[Figure]:
     seconds, errors, merged = [0.0, 0.0], [0, 0], 0
     for batch in batches:
-        for index, mode in enumerate((["--all-paths"], [])):
-            options = ["-j1", "--format=json", *mode, *batch.flags()]
-            sweep = measure([context.waitless, "check", *options, *batch.files], (0, 1, 2, 3))
+        for index, mode in enumerate(MODES):
+            command = [str(context.waitless), "check", "-j1", "--format=json", *mode]
+            command += batch.flags() + [str(file) for file in batch.files]
+            sweep = measure(command, (0, 1, 2, 3))
             report = sweep.json()
             seconds[index] += sweep.cpu_seconds
             errors[index] += report["summary"]["errors"]
@@ -52,5 +55,5 @@ def run(context: Context) -> Iterator[Figure]:
     yield from compare(context, "weakened corpus", [Batch([weakened_corpus(context)])])
     yield from compare(context, "AITER", [Batch(sorted(context.checkout("aiter").rglob("*.co")))])
     custom = sorted(context.checkout("hipBLASLt").rglob("CustomKernels/*.s"))
-    yield from compare(context, "hipBLASLt", [Batch(custom)])
+    yield from compare(context, "hipBLASLt", [Batch(custom[::HIPBLASLT_ONE_IN])])
     yield from compare(context, "MIOpen", miopen_batches(context.checkout("MIOpen"))[0])

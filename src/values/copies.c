@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 enum {
+    USUAL_RANGES = 64,
     MERGES_BEFORE_DROPPING = 4,
     FIRST_ITERATIONS = 1, /* that are told apart where a counter is not tested against constants */
 };
@@ -261,9 +262,10 @@ static uint32_t arrive(explorer *walk, uint32_t block, bool is_merged)
                     walk->arriving.count * sizeof(wls_fact)};
     uint32_t index = wls_map_get(&walk->by_facts[block], key);
     if (index == WLS_NONE) {
-        key.data = wls_duplicate(walk->arena, key.data, key.size, 1);
+        const wls_fact *facts = wls_duplicate(walk->arena, key.data, key.size, 1);
+        key.data = (const char *)facts;
         if (walk->of_block[block].count < walk->limits.per_block) {
-            index = add_copy(walk, block, (const wls_fact *)(const void *)key.data);
+            index = add_copy(walk, block, facts);
         } else if (walk->limits.may_merge) {
             index = nearest_copy(walk, &walk->of_block[block]);
             merge_into(walk, &walk->copies->items[index]);
@@ -317,7 +319,7 @@ bool wls_make_copies(const wls_cfg *cfg, const wls_relevance *relevance, wls_cop
                      wls_arena *arena, wls_copies *copies)
 {
     const wls_terms *terms = &relevance->conditions.terms;
-    *copies = (wls_copies){0};
+    *copies = (wls_copies){WLS_NEW_RAW(arena, wls_copy, cfg->block_count), 0, cfg->block_count};
     explorer walk = {
         .cfg = cfg,
         .relevance = relevance,
@@ -329,6 +331,7 @@ bool wls_make_copies(const wls_cfg *cfg, const wls_relevance *relevance, wls_cop
         .incoming_index = WLS_NEW_ARRAY(arena, uint32_t, cfg->edge_count),
         .due = wls_new_bits(arena, cfg->reachable_count),
         .histories = WLS_NEW_ARRAY(arena, history, terms->all.count),
+        .ranges = {WLS_NEW_RAW(arena, const wls_range *, USUAL_RANGES), 0, USUAL_RANGES},
         .facts = {.arena = arena},
     };
     for (uint32_t block = 0; block < cfg->block_count; block++)

@@ -19,7 +19,7 @@ typedef struct wls_interval {
 /* Equal sets that were made alike have equal bytes. All zeros is the empty set. */
 typedef struct wls_range {
     uint32_t count;
-    wls_interval parts[WLS_RANGE_PARTS]; /* ascending, with gaps between them */
+    wls_interval parts[WLS_RANGE_PARTS]; /* ascending, with gaps between them; the rest are 0 */
     uint32_t zeros, ones;                /* bits that are known */
 } wls_range;
 
@@ -47,7 +47,10 @@ static inline uint32_t wls_range_least(const wls_range *range)
 
 static inline uint32_t wls_range_greatest(const wls_range *range)
 {
-    return range->parts[range->count - 1].high;
+    uint32_t greatest = 0;
+    for (unsigned i = 0; i < WLS_RANGE_PARTS; i++)
+        greatest = WLS_MAX(greatest, range->parts[i].high);
+    return greatest;
 }
 
 static inline bool wls_range_is_constant(const wls_range *range)

@@ -1,5 +1,7 @@
 #include "values/terms.h"
 
+#include <assert.h>
+
 /* Ranges */
 
 static wls_range some_of(bool first, wls_range a, bool second, wls_range b)
@@ -332,6 +334,7 @@ wls_term *wls_make_term(wls_terms *terms, wls_term_form form)
     case WLS_TERM_SHIFT_RIGHT:
         return form.low ? intern(terms, form) : a;
     case WLS_TERM_SELECT:
+        assert(a && b && c);
         if (a == b || wls_is_constant_term(c))
             return c->form.low ? a : b;
         form.is_wide = a->form.is_wide;
