@@ -10,7 +10,7 @@ from common import (ANALYSED, Context, Figure, Skipped, at_least, at_most, chip_
                     measure, measured)
 
 # Timing and tightening cost far more than checking, so they use one file in this many.
-SAMPLE_ONE_IN = 7
+SAMPLE_ONE_IN = 23
 COUNTS = ("counter waits", "depctr waits", "nop slots")
 TIMED_CHIPS = ("gfx900", "gfx942", "gfx1030", "gfx1100-wave64", "gfx1200", "gfx1250")
 
@@ -134,7 +134,7 @@ def tighten(context: Context, name: str, texts: Sequence[str], *options: str) ->
 
 def hand_written(context: Context) -> Iterator[Figure]:
     kernels = sorted(context.checkout("hipBLASLt").glob("**/CustomKernels/*.s"))
-    texts = [fixed(context, file, "--expand") for file in kernels[::2 * SAMPLE_ONE_IN]]
+    texts = [fixed(context, file, "--expand") for file in kernels[::SAMPLE_ONE_IN]]
     yield from tighten(context, "hipBLASLt kernels", texts)
     yield from tighten(context, "hipBLASLt kernels", texts, "--assume-no-fences")
 

@@ -33,7 +33,8 @@ fixed fix_text(wls_arena *arena, const char *target, unsigned flags, const char 
     wls_builder summary = {.arena = arena};
     expect_success(context, waitless_fix_write_summary(context, fix, SIZE_MAX, gather, &summary));
     fixed result = {wls_string(arena, wls_text_of(waitless_fix_text(fix, NULL))),
-                    wls_built(&summary), waitless_report_verdict(waitless_fix_report(fix))};
+                    wls_built(&summary), waitless_report_verdict(waitless_fix_report(fix)),
+                    *waitless_fix_count(fix)};
     waitless_fix_free(fix);
     waitless_context_free(context);
     return result;

@@ -20,6 +20,7 @@ enum {
 typedef struct fixed {
     const char *text, *summary;
     int verdict;
+    waitless_fix_totals totals;
 } fixed;
 
 /* `target` may be NULL if the text says. */

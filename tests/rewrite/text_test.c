@@ -2,6 +2,8 @@
 #include "rewrite/fixing.h"
 #include "support/unit.h"
 
+#include "base/text.h"
+
 #define TWELVE_TIMES(text) text text text text text text text text text text text text
 #define TWELVE_MOVES TWELVE_TIMES(" v_mov_b32 v7, 0\n")
 #define SIXTY_MOVES TWELVE_MOVES TWELVE_MOVES TWELVE_MOVES TWELVE_MOVES TWELVE_MOVES
@@ -272,6 +274,41 @@ TEST(macros_and_symbols_survive)
                        " s_endpgm\n");
 }
 
+TEST(changes_and_refusals_are_counted)
+{
+    wls_arena arena = {0};
+    fixed result = fix_text(&arena, "gfx942", TIGHTEN,
+                            " s_nop 5\n"
+                            " ds_read_b32 v0, v9\n"
+                            " s_waitcnt vmcnt(0)\n"
+                            " v_exp_f32 v1, v0\n"
+                            " v_mov_b32 v2, v1\n"
+                            ".rept 1\n"
+                            " ds_read_b32 v0, v9\n"
+                            " v_mov_b32 v1, v0\n"
+                            ".endr\n"
+                            " s_endpgm\n");
+    waitless_fix_totals expected = {.added = 1, .changed = 1, .removed = 1, .refused = 1};
+    assert_memory_equal(&result.totals, &expected, sizeof expected);
+    assert_contains(result.summary, "1 instruction added, 1 changed, 1 removed; 1 repair refused");
+    wls_arena_free(&arena);
+}
+
+TEST(a_branch_that_would_fall_short_leaves_its_function_alone)
+{
+    wls_arena arena = {0};
+    wls_builder text = {.arena = &arena};
+    wls_appendf(&text, " s_cbranch_scc0 32767\n ds_read_b32 v0, v9\n");
+    for (int words = 2; words < 32767; words++)
+        wls_appendf(&text, " v_mov_b32 v1, v0\n");
+    wls_appendf(&text, " s_endpgm\n");
+    fixed result = fix_text(&arena, "gfx942", REPAIR, wls_built(&text));
+    assert_int_equal(result.verdict, 1);
+    assert_true(strcmp(result.text, text.data) == 0);
+    assert_contains(result.summary, "the branch on line 1 would no longer reach its target");
+    wls_arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +325,8 @@ int main(void)
         cmocka_unit_test(a_branch_does_not_land_on_the_offset_that_gfx1010_gets_wrong),
         cmocka_unit_test(program_counter_arithmetic_follows_its_target),
         cmocka_unit_test(macros_and_symbols_survive),
+        cmocka_unit_test(changes_and_refusals_are_counted),
+        cmocka_unit_test(a_branch_that_would_fall_short_leaves_its_function_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
