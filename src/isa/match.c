@@ -101,7 +101,8 @@ static bool any_form_takes(const wls_statement *statement, const wls_modifier *m
     const wls_opcode *opcode = &statement->opcode;
     for (const wls_choice *choice = opcode->choices; choice < opcode->choices_end; choice++) {
         const wls_form *form = &wls_forms[choice->form];
-        if (choice->isas & statement->isa && suffix_fits(statement, form) &&
+        bool is_other_kind = form->with & ~statement->with & (WLS_WITH_DPP | WLS_WITH_SDWA);
+        if (choice->isas & statement->isa && suffix_fits(statement, form) && !is_other_kind &&
             modifier_fits(modifier, form))
             return true;
     }

@@ -92,6 +92,10 @@ static wls_status unknown_mnemonic(const wls_statement *statement, wls_text name
     const char *here = statement->target->processor->name;
     wls_text typed = {statement->name.data, WLS_MIN(statement->name.size, LONGEST_WORD)};
     wls_opcode opcode;
+    wls_target narrow = {.processor = statement->target->processor, .wave_size = 32};
+    if (wls_find_opcode(name, wls_target_isa(&narrow), &opcode))
+        return wls_fail(statement->error, WLS_ERR_UNSUPPORTED,
+                        "`%.*s` exists only in wave32 code (--wave32)", WLS_SHOW(typed));
     const wls_processor *other;
     for (size_t i = 0; (other = wls_processor_at(i)); i++)
         if (wls_find_opcode(name, 1u << other->isa, &opcode))

@@ -30,7 +30,7 @@ static void add(register_set *set, wls_registers registers)
         wls_set_bit(set->bits, registers.first + i);
 }
 
-static bool matches(const char *name, const char *pattern)
+bool name_matches(const char *name, const char *pattern)
 {
     return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
 }
@@ -78,15 +78,15 @@ static const char *corrected_letters(const char *mnemonic, const llvm_report *re
                                      const char *letters, bool is_first)
 {
     /* SOPInstructions.td, VOP1Instructions.td: an indexed result is listed as an input. */
-    if (is_first && matches(mnemonic, "[sv]_movrel?(s)d_*"))
+    if (is_first && name_matches(mnemonic, "[sv]_movrel?(s)d_*"))
         return "d";
     /* MIMGInstructions.td: one opcode serves whether or not the atomic returns. */
-    if ((is_first || strchr(letters, 't')) && matches(mnemonic, "image_atomic_*"))
-        return matches(report->text, "* @(glc|sc0|th:*RETURN)*") ? "b" : "";
+    if ((is_first || strchr(letters, 't')) && name_matches(mnemonic, "image_atomic_*"))
+        return name_matches(report->text, "* @(glc|sc0|th:*RETURN)*") ? "b" : "";
     /* SOPInstructions.td, VOP2Instructions.td, VOP3Instructions.td: no tie on the real opcode,
      * although the register is updated. */
     if (is_first &&
-        matches(mnemonic, "@(s_subvector_loop_*|s_bitset*|v_pk_fmac_f16|v_interp_p2_f32)"))
+        name_matches(mnemonic, "@(s_subvector_loop_*|s_bitset*|v_pk_fmac_f16|v_interp_p2_f32)"))
         return "b";
     return letters;
 }
@@ -94,10 +94,10 @@ static const char *corrected_letters(const char *mnemonic, const llvm_report *re
 /* DSInstructions.td: the assembler picks gfx8's opcodes on gfx9, and `gds` is only a bit. */
 static bool ds_reads_m0(const wls_target *target, const char *mnemonic, const llvm_report *report)
 {
-    if (matches(report->text, "* gds*") ||
-        matches(mnemonic, "ds_@(*_addtid_*|append|consume|*_gs_reg_rtn)"))
+    if (name_matches(report->text, "* gds*") ||
+        name_matches(mnemonic, "ds_@(*_addtid_*|append|consume|*_gs_reg_rtn)"))
         return true;
-    return wls_target_in(target, WLS_GFX803) && !matches(mnemonic, "ds_@(swizzle|?(b)permute)_*");
+    return wls_target_in(target, WLS_GFX803) && !name_matches(mnemonic, "ds_@(swizzle|?(b)permute)_*");
 }
 
 static uses llvm_uses(wls_arena *arena, const wls_target *target, const char *mnemonic,
@@ -105,8 +105,8 @@ static uses llvm_uses(wls_arena *arena, const wls_target *target, const char *mn
 {
     uses found = {0};
     unsigned mask_count = target->wave_size / 32u;
-    if (matches(mnemonic, "s_*exec_b*")) /* LLVM lists all of EXEC for both widths */
-        mask_count = matches(mnemonic, "*_b32") ? 1 : 2;
+    if (name_matches(mnemonic, "s_*exec_b*")) /* LLVM lists all of EXEC for both widths */
+        mask_count = name_matches(mnemonic, "*_b32") ? 1 : 2;
     char *rest = wls_string(arena, wls_text_of(report->operands));
     bool is_first = true;
     for (char *letters; (letters = strsep(&rest, " ")) && *letters;) {
@@ -115,13 +115,13 @@ static uses llvm_uses(wls_arena *arena, const wls_target *target, const char *mn
         is_first = is_first && strpbrk(letters, "sva") == NULL;
         /* VOP3Instructions.td: some partial writes list the old result again, without a tie. */
         bool is_old_result = wls_has_bit(found.writes.bits, registers.first) &&
-                             matches(mnemonic, "v_@(cvt_*[bf][fp][48]|fma_mix[lh])*");
+                             name_matches(mnemonic, "v_@(cvt_*[bf][fp][48]|fma_mix[lh])*");
         register_set *set = strchr(use, 't') || is_old_result ? &found.kept : &found.reads;
         add(strpbrk(use, "db") ? &found.writes : set, registers);
         if (strchr(use, 'b'))
             add(&found.reads, registers);
     }
-    bool is_ds = matches(mnemonic, "ds_!(param_load|direct_load)");
+    bool is_ds = name_matches(mnemonic, "ds_!(param_load|direct_load)");
     rest = wls_string(arena, wls_text_of(report->reads));
     for (char *name; (name = strsep(&rest, " "));)
         if (!is_ds || strcmp(name, "M0") != 0)
@@ -129,12 +129,12 @@ static uses llvm_uses(wls_arena *arena, const wls_target *target, const char *mn
     if (is_ds && ds_reads_m0(target, mnemonic, report))
         add(&found.reads, registers_named("M0", 1));
     /* VOP1Instructions.td: these override their implicit operands and lose EXEC. */
-    if (matches(mnemonic, "v_@(movrelsd_2|swaprel)_b32"))
+    if (name_matches(mnemonic, "v_@(movrelsd_2|swaprel)_b32"))
         add(&found.reads, registers_named("EXEC", mask_count));
     rest = wls_string(arena, wls_text_of(report->writes));
     for (char *name; (name = strsep(&rest, " "));)
         /* VOPCInstructions.td: these list VCC although they name their result. */
-        if (strcmp(name, "VCC") != 0 || !matches(report->text, "v_cmp?(x)_class_*_sdwa s*"))
+        if (strcmp(name, "VCC") != 0 || !name_matches(report->text, "v_cmp?(x)_class_*_sdwa s*"))
             add(&found.writes, registers_named(name, mask_count));
     return found;
 }
@@ -179,6 +179,15 @@ static const char *compare_uses(wls_arena *arena, const uses *ours, const uses *
     return NULL;
 }
 
+static bool has_consistent_traits(const wls_operation *operation)
+{
+    const wls_traits units = WLS_IS_ALU | WLS_IS_MEMORY | WLS_IS_LDSDIR | WLS_IS_EXPORT;
+    const wls_traits both = WLS_LOADS | WLS_STORES;
+    return __builtin_popcountll(operation->traits & units) == 1 &&
+           (wls_has(operation, WLS_IS_MEMORY) || !wls_has(operation, both)) &&
+           (!wls_has(operation, WLS_IS_ATOMIC) || (operation->traits & both) == both);
+}
+
 const char *compare_with_llvm(wls_arena *arena, const wls_target *target, const char *text,
                               const llvm_report *report)
 {
@@ -187,10 +196,12 @@ const char *compare_with_llvm(wls_arena *arena, const wls_target *target, const 
     if (wls_parse_operation(arena, target, wls_text_of(text), &operation, &error) != WLS_OK)
         return wls_format(arena, "%s", error.message);
     const char *mnemonic = wls_mnemonic_name(operation->mnemonic);
-    if (!matches(report->text, wls_format(arena, "%s?(_e32|_e64)?(_dpp|_sdwa)?( *)", mnemonic)))
+    if (!name_matches(report->text, wls_format(arena, "%s?(_e32|_e64)?(_dpp|_sdwa)?( *)", mnemonic)))
         return wls_format(arena, "is read as %s", mnemonic);
     if (operation->size != 0 && operation->size != strtol(report->size, NULL, 10))
         return wls_format(arena, "takes %s bytes, not %d", report->size, operation->size);
+    if (!has_consistent_traits(operation))
+        return "has traits that contradict each other";
     uses ours = parsed_uses(operation), theirs = llvm_uses(arena, target, mnemonic, report);
     return compare_uses(arena, &ours, &theirs);
 }

@@ -9,6 +9,9 @@ typedef struct llvm_report {
     char *text, *opcode, *flags, *memory, *size, *operands, *reads, *writes;
 } llvm_report;
 
+/* Against a shell pattern, with @(a|b) and the like. */
+bool name_matches(const char *name, const char *pattern);
+
 /* Cuts the line into fields. False if it reports an error, whose message is then in `opcode`. */
 bool read_llvm_report(char *line, llvm_report *report);
 

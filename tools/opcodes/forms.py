@@ -49,7 +49,7 @@ MEMORY = VMEM | {"SMEM", "DS"}
 FLAG_TRAITS = {
     Flag.ASYNC: "IS_ASYNC", Flag.GWS: "IS_GWS", Flag.FP_ATOMIC: "IS_FP_ATOMIC",
     Flag.TRANS: "IS_TRANS", Flag.WMMA: "IS_WMMA", Flag.SWMMAC: "IS_WMMA", Flag.DPP: "IS_DPP",
-    Flag.SDWA: "IS_SDWA", Flag.ATOMIC_RETURN: "IS_ATOMIC", Flag.ATOMIC_NO_RETURN: "IS_ATOMIC",
+    Flag.SDWA: "IS_SDWA",
 }
 TAKES = {"s": "SGPR", "v": "VGPR", "a": "AGPR", "c": "CONSTANT", "l": "LOW_VGPRS"}
 TOKEN = re.compile(r"\w+\([^)]*\)|\w+:\[[^]]*\]|\[v.*?\](?=, s)|[^\s,]+")
@@ -248,7 +248,9 @@ def memory_traits(sample: Sample, is_dma: bool) -> set[str]:
         return {"IS_PREFETCH"}
     if rules.MOVES_NO_DATA.fullmatch(mnemonic):
         return set()
-    if rules.ALSO_ATOMIC.fullmatch(mnemonic) or "_atomic_" in mnemonic:
+    # LLVM also gives plain LDS stores the flag of an atomic that returns nothing.
+    is_flagged = sample.has(Flag.ATOMIC_RETURN, Flag.ATOMIC_NO_RETURN) and "load" in sample.memory
+    if is_flagged or rules.ALSO_ATOMIC.fullmatch(mnemonic):
         return {"IS_ATOMIC", "LOADS", "STORES"}
     return {word.upper() + "S" for word in sample.memory.split()}
 

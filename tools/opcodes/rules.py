@@ -43,7 +43,7 @@ MOVES_NO_DATA = re.compile(
     r"ds_(swizzle_.*|b?permute_.*|nop|gws_.*)|image_get_(lod|resinfo)|tensor_(save|stop)"
     r"|s_mem(real)?time|s_get_waveid_in_workgroup")
 # They change memory in place, without LLVM's atomic flags. (ISA)
-ALSO_ATOMIC = re.compile(r"ds_(append|consume|ordered_count|.*_src2_.*|.*_gs_reg_rtn)")
+ALSO_ATOMIC = re.compile(r"ds_(append|consume|ordered_count|.*_src2_.*|.*_gs_reg_rtn)|.*_atomic_.*")
 LDS_DMA = re.compile(r".*_(load|store)_lds_.*|.*_(to|from)_lds.*")
 FROM_LDS = re.compile(r".*_store_.*")
 
