@@ -192,7 +192,7 @@ static wls_status check_image_data(const wls_statement *statement)
         count = (count + 1) / 2; /* later chips pack two values in a register */
     count += (statement->with & WLS_WITH_TFE) != 0;
     const wls_token *data = &statement->tokens[0];
-    if (data->operand.registers.count == count)
+    if (data->operand.kind != WLS_OPERAND_REGISTERS || data->operand.registers.count == count)
         return WLS_OK;
     return wls_fail(statement->error, WLS_ERR_MALFORMED,
                     "with dmask:%#x, `%.*s` must be %d register%s", statement->dmask,

@@ -199,7 +199,8 @@ TEST(each_processor_has_the_mnemonics_that_llvm_gives_it)
 {
     lines names = {0};
     for (wls_mnemonic mnemonic = 1; mnemonic < WLS_MNEMONIC_COUNT; mnemonic++)
-        WLS_PUSH(&arena, &names, (char *)wls_mnemonic_name(mnemonic));
+        if (!name_matches(wls_mnemonic_name(mnemonic), "v_dual_*")) /* some cannot come first */
+            WLS_PUSH(&arena, &names, (char *)wls_mnemonic_name(mnemonic));
     const wls_processor *processor;
     for (size_t index = 0; (processor = wls_processor_at(index)); index++) {
         chip on = {processor->llvm_name, processor->families & WLS_GCN ? 64 : 32, false};
@@ -247,7 +248,8 @@ static void assert_numbered_as_listed(const wls_operation *operation, wls_text l
         wls_text name = wls_operand_text(operation, operand);
         at = strstr(at, wls_format(&scratch, " %.*s", WLS_SHOW(name)));
         assert_non_null(at);
-        const char *real = strncmp(at + 1 + name.size, " /*", 3) == 0 ? at + 1 + name.size : at;
+        const char *after = at + 1 + name.size + strspn(at + 1 + name.size, ".l");
+        const char *real = strncmp(after, " /*", 3) == 0 ? after : at;
         if (strtol(real + strcspn(real, "0123456789"), NULL, 10) !=
             operand->registers.first - WLS_VGPR0)
             fail_msg("%.*s: operand %u is %s", WLS_SHOW(listed), i,

@@ -225,6 +225,7 @@ TEST(traits_follow_the_opcode_and_its_modifiers)
         {"gfx900", "global_atomic_add_x2 v0, v[2:3], s[0:1]", atomic, 8, 8},
         {"gfx1030", "image_atomic_add v0, [v1, v5], s[0:7] dmask:1 dim:2D glc",
          atomic | WLS_RETURNS | WLS_IS_NSA, 12, 0},
+        {"gfx1100", "image_sample off, v0, s[0:7], s[8:11] dmask:0xf dim:1D", load | WLS_IS_SAMPLE, 8, 0},
         {"gfx942", "buffer_wbl2 sc1", WLS_IS_VMEM | WLS_IS_CACHE_CONTROL, 8, 0},
         {"gfx900", "ds_bpermute_b32 v0, v1, v2", WLS_IS_DS | WLS_RETURNS, 8, 0},
         {"gfx900", "ds_write_b8 v0, v1 gds", WLS_IS_DS | WLS_STORES | WLS_IS_GDS, 8, 1},

@@ -248,6 +248,9 @@ def memory_traits(sample: Sample, is_dma: bool) -> set[str]:
         return {"IS_PREFETCH"}
     if rules.MOVES_NO_DATA.fullmatch(mnemonic):
         return set()
+    # LLVM says that a sample with no result may store, but counts it as any other sample.
+    if rules.TRAITS["IS_SAMPLE"].fullmatch(mnemonic):
+        return {"LOADS"}
     # LLVM also gives plain LDS stores the flag of an atomic that returns nothing.
     is_flagged = sample.has(Flag.ATOMIC_RETURN, Flag.ATOMIC_NO_RETURN) and "load" in sample.memory
     if is_flagged or rules.ALSO_ATOMIC.fullmatch(mnemonic):
@@ -262,8 +265,6 @@ def traits_of(sample: Sample, encoding: str, slots: tuple[Slot, ...], is_dma: bo
     traits |= {name for name, pattern in rules.TRAITS.items() if pattern.fullmatch(mnemonic)}
     if encoding in MEMORY:
         traits |= memory_traits(sample, is_dma)
-    if sample.has(Flag.PACKED) and not sample.has(Flag.MAI) and "IS_WMMA" not in traits:
-        traits.add("IS_PACKED")
     if any(slot.role == "TARGET" for slot in slots) and not traits & {"IS_CALL", "IS_JUMP"}:
         traits.add("IS_BRANCH")
         if not rules.ALWAYS_BRANCHES.fullmatch(mnemonic):

@@ -38,7 +38,6 @@ class Flag(enum.IntEnum):
     VINTERP = 29
     TENSOR = 38
     ASYNC = 41
-    PACKED = 49
     GLOBAL = 51
     FP_ATOMIC = 53
     MAI = 54

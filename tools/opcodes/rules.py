@@ -43,7 +43,8 @@ MOVES_NO_DATA = re.compile(
     r"ds_(swizzle_.*|b?permute_.*|nop|gws_.*)|image_get_(lod|resinfo)|tensor_(save|stop)"
     r"|s_mem(real)?time|s_get_waveid_in_workgroup")
 # They change memory in place, without LLVM's atomic flags. (ISA)
-ALSO_ATOMIC = re.compile(r"ds_(append|consume|ordered_count|.*_src2_.*|.*_gs_reg_rtn)|.*_atomic_.*")
+ALSO_ATOMIC = re.compile(
+    r"ds_(append|consume|.*xchg.*|ordered_count|.*_src2_.*|.*_gs_reg_rtn)|.*_atomic_.*")
 LDS_DMA = re.compile(r".*_(load|store)_lds_.*|.*_(to|from)_lds.*")
 FROM_LDS = re.compile(r".*_store_.*")
 
@@ -62,6 +63,7 @@ TRAITS = {name: re.compile(pattern) for name, pattern in {
     "IS_MFMA": r"v_(mfma_(?!ld_scale).*|smfmac_.*)",
     "IS_SPARSE": r"v_(smfmac|swmmac)_.*",
     "IS_DOT": r"v_(dual_)?dot\d.*",
+    "IS_PACKED": r"v_pk_.*|v_dot\d_[fiu]32_.*",
     "IS_DOUBLE": r"v_.*f64.*",
     "IS_COMPARE": r"v_cmpx?_.*|s_(cmpk?|bitcmp[01])_.*",
     "IS_PERMLANE": r"v_permlane.*",
