@@ -455,15 +455,21 @@ static wls_status build(wls_arena *arena, wls_text text, const half *first, cons
 wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_text text,
                                const wls_operation **operation, wls_error *error)
 {
+    wls_error unread;
+    error = error ? error : &unread;
     if (text.size > UINT16_MAX)
         return wls_fail(error, WLS_ERR_MALFORMED, "an instruction is longer than %d bytes",
                         UINT16_MAX);
     half first, second;
-    WLS_TRY(read_half(&first, target, &(wls_cursor){text.data, text.data + text.size}, error));
-    bool is_pair = first.form->encoding == WLS_VOPD;
+    wls_status status =
+        read_half(&first, target, &(wls_cursor){text.data, text.data + text.size}, error);
+    bool is_pair = status == WLS_OK && first.form->encoding == WLS_VOPD;
     if (is_pair)
-        WLS_TRY(read_second_half(&first.statement, &second));
+        status = read_second_half(&first.statement, &second);
     wls_statement *last = is_pair ? &second.statement : &first.statement;
+    if (status != WLS_OK)
+        return status == WLS_ERR_UNSUPPORTED && error != &unread ? wls_unknown_mnemonic(last)
+                                                                 : status;
     if (last->cursor.at < last->cursor.end)
         return wls_expected(last, "an operand");
     return build(arena, text, &first, is_pair ? &second : NULL, operation);

@@ -240,7 +240,8 @@ static inline const wls_operand *wls_find_use(const wls_operation *operation, un
  *   WLS_ERR_UNSUPPORTED  the target has no such mnemonic
  *   WLS_ERR_NEEDS_LLVM   a symbol stands where a register number or a wait count is needed
  *   WLS_ERR_MALFORMED    the operands do not fit the mnemonic
- * The message names the cause but no file or line. */
+ * The message names the cause but no file or line. `error` may be NULL, which spares the search
+ * for a similar mnemonic. */
 wls_status wls_parse_operation(wls_arena *arena, const wls_target *target, wls_text text,
                                const wls_operation **operation, wls_error *error);
 

@@ -87,8 +87,29 @@ static inline bool take_suffix(wls_text *name, const char *suffix)
     return true;
 }
 
-static wls_status unknown_mnemonic(const wls_statement *statement, wls_text name)
+static inline wls_text without_suffix(wls_statement *statement, wls_text name)
 {
+    statement->with = take_suffix(&name, "_dpp")    ? WLS_WITH_DPP
+                      : take_suffix(&name, "_sdwa") ? WLS_WITH_SDWA
+                                                    : 0;
+    statement->is_e64 = take_suffix(&name, "_e64");
+    statement->is_e32 = !statement->is_e64 && take_suffix(&name, "_e32");
+    return name;
+}
+
+/* `lower` has room for LONGEST_WORD characters. */
+static wls_text normal_name(wls_statement *statement, char *lower)
+{
+    size_t size = WLS_MIN(statement->name.size, LONGEST_WORD);
+    for (size_t i = 0; i < size; i++)
+        lower[i] = wls_lower(statement->name.data[i]);
+    return without_suffix(statement, (wls_text){lower, size});
+}
+
+wls_status wls_unknown_mnemonic(wls_statement *statement)
+{
+    char lower[LONGEST_WORD];
+    wls_text name = normal_name(statement, lower);
     const char *here = statement->target->processor->name;
     wls_text typed = {statement->name.data, WLS_MIN(statement->name.size, LONGEST_WORD)};
     wls_opcode opcode;
@@ -110,24 +131,15 @@ static wls_status unknown_mnemonic(const wls_statement *statement, wls_text name
                     WLS_SHOW(typed));
 }
 
-static inline bool find_mnemonic(wls_statement *statement, wls_text *name)
-{
-    statement->with = take_suffix(name, "_dpp")    ? WLS_WITH_DPP
-                      : take_suffix(name, "_sdwa") ? WLS_WITH_SDWA
-                                                   : 0;
-    statement->is_e64 = take_suffix(name, "_e64");
-    statement->is_e32 = !statement->is_e64 && take_suffix(name, "_e32");
-    return wls_find_opcode(*name, statement->isa, &statement->opcode);
-}
-
 /* Compilers print a mnemonic in lower case with a space after it, so that is tried first. */
 static wls_status read_mnemonic(wls_statement *statement)
 {
     wls_cursor *cursor = &statement->cursor;
     wls_skip_blanks(cursor);
     const char *space = memchr(cursor->at, ' ', (size_t)(cursor->end - cursor->at));
-    wls_text name = statement->name = wls_text_between(cursor->at, space ? space : cursor->end);
-    if (find_mnemonic(statement, &name)) {
+    statement->name = wls_text_between(cursor->at, space ? space : cursor->end);
+    if (wls_find_opcode(without_suffix(statement, statement->name), statement->isa,
+                        &statement->opcode)) {
         cursor->at += statement->name.size;
         return WLS_OK;
     }
@@ -135,10 +147,9 @@ static wls_status read_mnemonic(wls_statement *statement)
     if (statement->name.size == 0)
         return wls_expected(statement, "an instruction");
     char lower[LONGEST_WORD];
-    name = (wls_text){lower, WLS_MIN(statement->name.size, sizeof lower)};
-    for (size_t i = 0; i < name.size; i++)
-        lower[i] = wls_lower(statement->name.data[i]);
-    return find_mnemonic(statement, &name) ? WLS_OK : unknown_mnemonic(statement, name);
+    bool is_known =
+        wls_find_opcode(normal_name(statement, lower), statement->isa, &statement->opcode);
+    return is_known ? WLS_OK : WLS_ERR_UNSUPPORTED;
 }
 
 static inline void set_integer(wls_token *token)

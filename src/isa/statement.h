@@ -116,9 +116,11 @@ static inline bool wls_same_keyword(const wls_keyword *a, const wls_keyword *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-/* Reads up to the end of the text, or up to the `::` of a VOPD pair. */
+/* Reads up to the end of the text, or up to the `::` of a VOPD pair. WLS_ERR_UNSUPPORTED comes
+ * with no message: wls_unknown_mnemonic makes it, which takes a search of the whole table. */
 wls_status wls_read_statement(wls_statement *statement, const wls_target *target,
                               const wls_cursor *cursor, wls_error *error);
+wls_status wls_unknown_mnemonic(wls_statement *statement);
 /* "expected WHAT, but found ..." at the cursor. */
 wls_status wls_expected(wls_statement *statement, const char *what);
 /* A constant expression within these bounds; `what` names it in an error. */

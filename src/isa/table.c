@@ -5,6 +5,10 @@
 
 #include <endian.h>
 
+enum {
+    MOST_EDITS = 3 /* between a mistyped name and its suggestion */
+};
+
 /* Row N is mnemonic N; names that are only ever aliases follow. A row's choices and aliases end
  * where the next row's begin. */
 typedef struct name_row {
@@ -86,9 +90,12 @@ const char *wls_nearest_mnemonic(wls_text name, wls_isas isas)
 {
     wls_suggestion suggestion = {.typed = name};
     wls_opcode opcode;
-    for (size_t i = 1; i + 1 < WLS_COUNT_OF(names); i++)
-        if (resolve(&names[i], isas, &opcode))
+    for (size_t i = 1; i + 1 < WLS_COUNT_OF(names); i++) {
+        size_t size = name_text(&names[i]).size;
+        bool is_near = size + MOST_EDITS >= name.size && size <= name.size + MOST_EDITS;
+        if (is_near && resolve(&names[i], isas, &opcode))
             wls_offer_name(&suggestion, strings + names[i].text);
+    }
     return suggestion.best;
 }
 

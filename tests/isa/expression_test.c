@@ -20,10 +20,21 @@ TEST(values_follow_the_assembler_and_not_c)
         const char *text;
         int64_t value;
     } rows[] = {
-        {"0x1F + 0b11 + 017 + 10ULL", 59}, {"1 + 2 & 2", 3}, {"1 + 1 << 2", 5}, {"2 < 3", -1},
-        {"2 <> 2 || 5", 1}, {"-1 >> 60", 15}, {"-7 / 2", -3}, {"8 - 2 - 1", 5}, {"~!0 ^ 1", -1},
-        {"0 ! 1", -2}, {"'a' + '\\n'", 107}, {"max(1, base * (2 + 1), 3)", 24}, {"or(1, 4)", 5},
-        {"(1 << 63) / -1", INT64_MIN}, {"1 /* and */ + 1", 2},
+        {"0x1F + 0b11 + 017 + 10ULL", 59},
+        {"1 + 2 & 2", 3},
+        {"1 + 1 << 2", 5},
+        {"2 < 3", -1},
+        {"2 <> 2 || 5", 1},
+        {"-1 >> 60", 15},
+        {"-7 / 2", -3},
+        {"8 - 2 - 1", 5},
+        {"~!0 ^ 1", -1},
+        {"0 ! 1", -2},
+        {"'a' + '\\n'", 107},
+        {"max(1, base * (2 + 1), 3)", 24},
+        {"or(1, 4)", 5},
+        {"(1 << 63) / -1", INT64_MIN},
+        {"1 /* and */ + 1", 2},
     };
     for (size_t i = 0; i < WLS_COUNT_OF(rows); i++) {
         int64_t value;
@@ -34,8 +45,10 @@ TEST(values_follow_the_assembler_and_not_c)
 
 TEST(other_text_is_symbolic_or_invalid)
 {
-    static const char *const symbolic[] = {"other + 1", "4 / other", "base@rel32@lo", "1b", "\"a b\""};
-    static const char *const invalid[] = {"", "1 +", "(1", "1 2", "09", "1 % 0", "0x10000000000000000"};
+    static const char *const symbolic[] = {"other + 1", "4 / other", "base@rel32@lo", "1b",
+                                           "\"a b\""};
+    static const char *const invalid[] = {
+        "", "1 +", "(1", "1 2", "09", "1 % 0", "0x10000000000000000"};
     int64_t value;
     for (size_t i = 0; i < WLS_COUNT_OF(symbolic); i++)
         assert_int_equal(evaluate(symbolic[i], &value), WLS_EXPRESSION_SYMBOLIC);

@@ -48,8 +48,10 @@ static lines run_command(const char *command, const lines *input)
 
 static lines run_probe(const char *command, chip on, const lines *input)
 {
-    lines result = run_command(wls_format(&arena, "%s/probe %s %s +wavefrontsize%u,%creal-true16", folder,
-                         command, on.name, on.wave_size, on.is_true16 ? '+' : '-'), input);
+    lines result =
+        run_command(wls_format(&arena, "%s/probe %s %s +wavefrontsize%u,%creal-true16", folder,
+                               command, on.name, on.wave_size, on.is_true16 ? '+' : '-'),
+                    input);
     if (input)
         assert_int_equal(result.count, input->count);
     return result;
@@ -190,9 +192,8 @@ TEST(older_spellings_mean_what_they_do_to_llvm)
 static wls_status parse_bare(const wls_target *target, const char *mnemonic)
 {
     const wls_operation *operation;
-    wls_error error;
     wls_arena_reset(&scratch);
-    return wls_parse_operation(&scratch, target, wls_text_of(mnemonic), &operation, &error);
+    return wls_parse_operation(&scratch, target, wls_text_of(mnemonic), &operation, NULL);
 }
 
 TEST(each_processor_has_the_mnemonics_that_llvm_gives_it)
@@ -274,9 +275,10 @@ TEST(high_vgprs_are_numbered_as_llvm_objdump_does)
     }
     lines whole = {0};
     WLS_PUSH(&arena, &whole, wls_built(&source));
-    lines listing = run_command("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1250 -mattr=+real-true16 "
-                                "-filetype=obj | llvm-objdump-22 -d --mattr=+real-true16 - | grep //",
-                                &whole);
+    lines listing =
+        run_command("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1250 -mattr=+real-true16 "
+                    "-filetype=obj | llvm-objdump-22 -d --mattr=+real-true16 - | grep //",
+                    &whole);
     loaded *program = load_assembly("gfx1250", wls_built(&source));
     const wls_function *function = program->cfg.function;
     assert_int_equal(listing.count, function->instruction_count);

@@ -12,7 +12,8 @@ static wls_target target_named(const char *name)
 {
     wls_target target;
     wls_error error;
-    assert_int_equal(wls_parse_target((wls_text){name, strcspn(name, " ")}, &target, &error), WLS_OK);
+    assert_int_equal(wls_parse_target((wls_text){name, strcspn(name, " ")}, &target, &error),
+                     WLS_OK);
     if (strchr(name, ' '))
         assert_int_equal(wls_set_wave_size(&target, 64, &error), WLS_OK);
     return target;
@@ -32,9 +33,9 @@ static const wls_operation *parse(const char *name, const char *text)
  * that nearly all vector instructions have is left out. */
 static const char *operands_of(const wls_operation *operation)
 {
-    static const char *const roles[] = {"",      "dst",   "dst2",    "src0",   "src1",  "src2",
-                                        "mask",  "scale", "address", "data",   "data1", "base",
-                                        "sampler", "offset", "lds",  "target", "field"};
+    static const char *const roles[] = {"",        "dst",    "dst2",    "src0",   "src1",  "src2",
+                                        "mask",    "scale",  "address", "data",   "data1", "base",
+                                        "sampler", "offset", "lds",     "target", "field"};
     wls_builder text = {.arena = &arena};
     for (unsigned i = 0; i < operation->operand_count; i++) {
         const wls_operand *operand = &operation->operands[i];
@@ -97,7 +98,8 @@ static const example operand_examples[] = {
     {"gfx900", "v_writelane_b32 v0, s1, 2", "dst=v0:wp src0=s1:r src1=#2"},
     {"gfx900", "v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0", "dst=v0:wp src0=v1:r"},
     {"gfx900", "v_mov_b32 v0, v1 dst_sel:WORD_1", "dst=v0:wp src0=v1:r"},
-    {"gfx900", "v_mov_b32 v0, sext(v1) dst_sel:WORD_1 dst_unused:UNUSED_PAD", "dst=v0:w src0=v1:rA"},
+    {"gfx900", "v_mov_b32 v0, sext(v1) dst_sel:WORD_1 dst_unused:UNUSED_PAD",
+     "dst=v0:w src0=v1:rA"},
     {"gfx1100", "v_add_f16 v0.h, v1.l, v2.h", "dst=v0:wpH src0=v1:rL src1=v2:rH"},
     {"gfx1100", "v_add_f16 v0, v1, v2", "dst=v0:wp src0=v1:r src1=v2:r"},
     {"gfx900", "s_movreld_b32 s0, s1", "dst=s0:wI src0=s1:r =m0:rh"},
@@ -111,7 +113,8 @@ static const example operand_examples[] = {
     {"gfx900", "s_load_dword s0, s[2:3]", "dst=s0:w base=s[2:3]:r"},
     {"gfx900", "s_store_dword s0, s[2:3], m0 glc", "data=s0:r base=s[2:3]:r offset=m0:r"},
     {"gfx900", "global_store_dword v0, v1, s[2:3]", "address=v0:r data=v1:r base=s[2:3]:r"},
-    {"gfx900", "global_load_short_d16_hi v0, v[2:3], off", "dst=v0:wpH address=v[2:3]:r base=<off>"},
+    {"gfx900", "global_load_short_d16_hi v0, v[2:3], off",
+     "dst=v0:wpH address=v[2:3]:r base=<off>"},
     {"gfx900", "scratch_store_dword off, v1, s2",
      "address=<off> data=v1:r base=s2:r =flat_scratch:rh"},
     {"gfx900", "buffer_atomic_add v0, off, s[0:3], 0",
@@ -131,8 +134,10 @@ static const example operand_examples[] = {
     {"gfx900", "ds_write_b32 v0, v1 gds", "address=v0:r data=v1:r =m0:rh"},
     {"gfx900", "ds_swizzle_b32 v0, v1 offset:swizzle(BITMASK_PERM, \"01pip\")",
      "dst=v0:w address=v1:r"},
-    {"gfx1250", "global_load_async_to_lds_b32 v0, v[2:3], off", "lds=v0:r address=v[2:3]:r base=<off>"},
-    {"gfx1250", "global_store_async_from_lds_b32 v0, v1, s[0:1]", "address=v0:r lds=v1:r base=s[0:1]:r"},
+    {"gfx1250", "global_load_async_to_lds_b32 v0, v[2:3], off",
+     "lds=v0:r address=v[2:3]:r base=<off>"},
+    {"gfx1250", "global_store_async_from_lds_b32 v0, v1, s[0:1]",
+     "address=v0:r lds=v1:r base=s[0:1]:r"},
     {"gfx90a", "image_load a[0:1], v0, s[0:7] dmask:0xf a16 d16",
      "dst=a[0:1]:w address=v0:r base=s[0:7]:r"},
     {"gfx1030", "image_sample v[0:2], [v9, v4], s[0:7], s[8:11] dmask:3 dim:2D tfe",
@@ -218,14 +223,16 @@ TEST(traits_follow_the_opcode_and_its_modifiers)
         {"gfx900", "s_mov_b32 s0, unknown", WLS_IS_SALU, 0, 0},
         {"gfx900", "v_rcp_f64 v[0:1], -v[2:3]", WLS_IS_VALU | WLS_IS_TRANS | WLS_IS_DOUBLE, 8, 0},
         {"gfx908", "v_accvgpr_write_b32 a0, 0", WLS_IS_VALU, 8, 0},
-        {"gfx942", "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], 0", WLS_IS_VALU | WLS_IS_MFMA, 8, 0},
+        {"gfx942", "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], 0", WLS_IS_VALU | WLS_IS_MFMA, 8,
+         0},
         {"gfx942", "v_dot2_f32_f16 v1, v2, v3, v4", WLS_IS_VALU | WLS_IS_DOT | WLS_IS_PACKED, 8, 0},
         {"gfx900", "global_load_dwordx3 v[0:2], v0, s[0:1]", load | WLS_RETURNS, 8, 12},
         {"gfx950", "global_load_lds_dwordx4 v0, s[0:1]", load | WLS_IS_LDS_DMA, 8, 16},
         {"gfx900", "global_atomic_add_x2 v0, v[2:3], s[0:1]", atomic, 8, 8},
         {"gfx1030", "image_atomic_add v0, [v1, v5], s[0:7] dmask:1 dim:2D glc",
          atomic | WLS_RETURNS | WLS_IS_NSA, 12, 0},
-        {"gfx1100", "image_sample off, v0, s[0:7], s[8:11] dmask:0xf dim:1D", load | WLS_IS_SAMPLE, 8, 0},
+        {"gfx1100", "image_sample off, v0, s[0:7], s[8:11] dmask:0xf dim:1D", load | WLS_IS_SAMPLE,
+         8, 0},
         {"gfx942", "buffer_wbl2 sc1", WLS_IS_VMEM | WLS_IS_CACHE_CONTROL, 8, 0},
         {"gfx900", "ds_bpermute_b32 v0, v1, v2", WLS_IS_DS | WLS_RETURNS, 8, 0},
         {"gfx900", "ds_write_b8 v0, v1 gds", WLS_IS_DS | WLS_STORES | WLS_IS_GDS, 8, 1},
@@ -236,7 +243,8 @@ TEST(traits_follow_the_opcode_and_its_modifiers)
         if (operation->traits != rows[i].traits || operation->size != rows[i].size ||
             operation->access_bytes != rows[i].access_bytes)
             fail_msg("%s: traits %#llx, size %d, %d bytes", rows[i].text,
-                     (unsigned long long)operation->traits, operation->size, operation->access_bytes);
+                     (unsigned long long)operation->traits, operation->size,
+                     operation->access_bytes);
     }
 }
 
@@ -320,11 +328,13 @@ TEST(operands_that_do_not_fit_are_named)
         {"gfx900", "s_waitcnt vscnt(0)", "has no counter `vscnt`"},
         {"gfx900", "s_waitcnt vmcnt(0) &", "expected a counter"},
         {"gfx900", "s_waitcnt 0x10000", "is not a 16-bit integer"},
-        {"gfx900", "ds_read_b32 v0, v1 ofset:4", "unknown modifier `ofset`; did you mean `offset`?"},
+        {"gfx900", "ds_read_b32 v0, v1 ofset:4",
+         "unknown modifier `ofset`; did you mean `offset`?"},
         {"gfx900", "flat_load_dword v0, v[2:3] gcl", "unknown modifier `gcl`; did you mean `glc`?"},
         {"gfx900", "ds_read_b32 v0, v1 glc", "`ds_read_b32` does not take `glc`"},
         {"gfx1200", "global_load_b32 v0, v1, s[0:1] glc", "gfx1200 has no modifier `glc`"},
-        {"gfx1200", "global_atomic_add_u32 v0, v1, s[0:1] th:TH_ATOMIC_RETRUN", "no value for `th:`"},
+        {"gfx1200", "global_atomic_add_u32 v0, v1, s[0:1] th:TH_ATOMIC_RETRUN",
+         "no value for `th:`"},
         {"gfx900", "v_add_f32_e32 v0, -v1, v2", "does not take `-v1`"},
         {"gfx900", "exp mrt9 v0, v0, v0, v0", "unknown export target `mrt9`"},
         {"gfx1100", "v_dual_mov_b32 v0, v1", "must be paired"},
@@ -349,7 +359,8 @@ static void assert_well_formed(const wls_operation *operation)
 /* The text ends where its allocation does, so that a sanitizer sees any read past it. */
 TEST(damaged_text_is_refused_or_well_formed)
 {
-    static const char pieces[] = "[](){}:,|-+/*&.'\"@ \t\0\xff" "019avsxhl_";
+    static const char pieces[] = "[](){}:,|-+/*&.'\"@ \t\0\xff"
+                                 "019avsxhl_";
     uint64_t seed = 1;
     unsigned accepted = 0;
     for (unsigned round = 0; round < 100000; round++) {
@@ -361,11 +372,13 @@ TEST(damaged_text_is_refused_or_well_formed)
         assert_non_null(text);
         memcpy(text, row.text, size);
         for (uint32_t changes = random_below(&seed, 4); changes > 0; changes--)
-            text[kept + random_below(&seed, size - kept)] = pieces[random_below(&seed, sizeof pieces)];
+            text[kept + random_below(&seed, size - kept)] =
+                pieces[random_below(&seed, sizeof pieces)];
         const wls_operation *operation;
         wls_error error;
         wls_arena_reset(&arena);
-        if (wls_parse_operation(&arena, &target, (wls_text){text, size}, &operation, &error) == WLS_OK) {
+        if (wls_parse_operation(&arena, &target, (wls_text){text, size}, &operation, &error) ==
+            WLS_OK) {
             assert_well_formed(operation);
             accepted++;
         }

@@ -97,7 +97,8 @@ static bool ds_reads_m0(const wls_target *target, const char *mnemonic, const ll
     if (name_matches(report->text, "* gds*") ||
         name_matches(mnemonic, "ds_@(*_addtid_*|append|consume|*_gs_reg_rtn)"))
         return true;
-    return wls_target_in(target, WLS_GFX803) && !name_matches(mnemonic, "ds_@(swizzle|?(b)permute)_*");
+    return wls_target_in(target, WLS_GFX803) &&
+           !name_matches(mnemonic, "ds_@(swizzle|?(b)permute)_*");
 }
 
 static uses llvm_uses(wls_arena *arena, const wls_target *target, const char *mnemonic,
@@ -196,7 +197,8 @@ const char *compare_with_llvm(wls_arena *arena, const wls_target *target, const 
     if (wls_parse_operation(arena, target, wls_text_of(text), &operation, &error) != WLS_OK)
         return wls_format(arena, "%s", error.message);
     const char *mnemonic = wls_mnemonic_name(operation->mnemonic);
-    if (!name_matches(report->text, wls_format(arena, "%s?(_e32|_e64)?(_dpp|_sdwa)?( *)", mnemonic)))
+    if (!name_matches(report->text,
+                      wls_format(arena, "%s?(_e32|_e64)?(_dpp|_sdwa)?( *)", mnemonic)))
         return wls_format(arena, "is read as %s", mnemonic);
     if (operation->size != 0 && operation->size != strtol(report->size, NULL, 10))
         return wls_format(arena, "takes %s bytes, not %d", report->size, operation->size);

@@ -16,9 +16,11 @@ static const char *reread(const char *text)
 TEST(names_are_read_as_tools_write_them)
 {
     assert_string_equal(reread("GFX90A:xnack-:sramecc+"), "gfx90a:sramecc+:xnack-");
-    assert_string_equal(reread("amdgcn-amd-amdhsa--gfx9-4-generic:xnack+"), "gfx9-4-generic:xnack+");
+    assert_string_equal(reread("amdgcn-amd-amdhsa--gfx9-4-generic:xnack+"),
+                        "gfx9-4-generic:xnack+");
     assert_string_equal(reread("hipv4-amdgcn-amd-amdhsa--gfx1100"), "gfx1100");
-    assert_string_equal(reread("amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc"), "gfx906:sramecc+:xnack+");
+    assert_string_equal(reread("amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc"),
+                        "gfx906:sramecc+:xnack+");
     assert_string_equal(reread("amdgcn-amd-amdhsa--fiji"), "gfx803");
     assert_string_equal(reread("gfx1030:xnack-"), "gfx1030");
 }

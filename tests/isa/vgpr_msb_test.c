@@ -54,9 +54,10 @@ TEST(paths_may_disagree_on_a_field_that_is_not_used)
 
 TEST(paths_that_disagree_on_a_used_field_are_refused)
 {
-    loaded *program = load_assembly("gfx1250", ".type first,@function\nfirst:\ns_endpgm\n"
-                                               ".type second,@function\nsecond:\n" DISAGREEING_ON_SRC0
-                                               "v_mov_b32 v1, v2\ns_endpgm\n");
+    loaded *program =
+        load_assembly("gfx1250", ".type first,@function\nfirst:\ns_endpgm\n"
+                                 ".type second,@function\nsecond:\n" DISAGREEING_ON_SRC0
+                                 "v_mov_b32 v1, v2\ns_endpgm\n");
     wls_cfg cfg;
     wls_error error;
     assert_int_equal(wls_prepare_function(program->module, 1, &program->loader, &program->arena,

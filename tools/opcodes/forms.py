@@ -120,9 +120,9 @@ def first_slots(sample: Sample) -> Iterator[Slot]:
         if REGISTER.fullmatch(token):
             yield register_slot(sample, token)
         elif token.startswith("vcc"):
-            is_result = index < 2
-            yield Slot("DST" if is_result else "MASK", frozenset({"WRITE" if is_result else "READ"}),
-                       frozenset({"VCC", "NOTHING"}), frozenset({2 if token == "vcc" else 1}))
+            role, use = ("DST", "WRITE") if index < 2 else ("MASK", "READ")
+            yield Slot(role, frozenset({use}), frozenset({"VCC", "NOTHING"}),
+                       frozenset({2 if token == "vcc" else 1}))
         elif token.startswith("["):
             yield Slot("", frozenset({"READ"}), frozenset({"VGPR"}))
         elif token == "off":
@@ -202,7 +202,8 @@ def scalar_roles(sample: Sample, encoding: str, slots: list[Slot]) -> list[str]:
 
 def memory_slots(sample: Sample, encoding: str, slots: list[Slot], is_dma: bool) -> list[Slot]:
     if encoding == "IMAGE":  # the NSA list hides LLVM's operands, and any width may be printed
-        slots[1] = Slot("", frozenset({"READ"}), frozenset({"VGPR", "LIST"}), frozenset(range(1, 17)))
+        slots[1] = Slot("", frozenset({"READ"}), frozenset({"VGPR", "LIST"}),
+                        frozenset(range(1, 17)))
         slots[2] = replace(slots[2], widths=slots[2].widths | {4})  # with r128
     vectors = iter(vector_roles(sample, encoding, slots, is_dma))
     scalars = iter(scalar_roles(sample, encoding, slots))
@@ -212,7 +213,7 @@ def memory_slots(sample: Sample, encoding: str, slots: list[Slot], is_dma: bool)
         is_last = index == len(slots) - 1
         is_scalar = slot.takes & {"SGPR", "CONSTANT"} or slot.takes == {"OFF"} and is_last
         slots[index] = replace(slot, role=next(scalars if is_scalar else vectors))
-    if encoding == "SMEM" and slots and slots[-1] == Slot("OFFSET", NOTHING, frozenset({"CONSTANT"})):
+    if encoding == "SMEM" and slots[-1:] == [Slot("OFFSET", NOTHING, frozenset({"CONSTANT"}))]:
         slots[-1] = replace(slots[-1], takes=frozenset({"CONSTANT", "NOTHING"}))
     return slots
 

@@ -98,7 +98,9 @@ def table_text(facts: Facts, mnemonics: list[str]) -> str:
     slots: list[Slot] = []
     first_slots: dict[tuple[Slot, ...], int] = {}
     form_numbers: dict[Form, int] = {}
-    name_rows, choice_rows, alias_rows, constant_rows = [], [], [], []
+    name_rows, constant_rows = [], []
+    choice_rows: list[str] = []
+    alias_rows: list[str] = []
     offset = 0
     for name in names:
         name_rows.append(f"{{{offset},{len(choice_rows)},{len(alias_rows)}}}")
@@ -117,7 +119,8 @@ def table_text(facts: Facts, mnemonics: list[str]) -> str:
         strings.append(name)
         offset += len(name) + 1
     return "/* The opcode table, for table.c.\n" + NOTICE + \
-        "\nstatic const char strings[] =\n" + "\n".join(f'"{text}\\0"' for text in strings) + ";\n" + \
+        "\nstatic const char strings[] =\n" + \
+        "\n".join(f'"{text}\\0"' for text in strings) + ";\n" + \
         array("static const name_row names", name_rows) + \
         array("static const uint16_t buckets", bucket_rows(names)) + \
         array("static const alias_row aliases", alias_rows) + \

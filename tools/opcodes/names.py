@@ -38,9 +38,9 @@ def find_aliases(chip: Chip, samples: list[Sample], candidates: list[str]) -> di
     start, end = 0, 4
     while tries := [(name, text) for name, texts in untried.items() if name not in aliases
                     for text in texts[start:end]]:
-        for (name, _), sample in zip(tries, chip.assemble(" ".join(each) for each in tries)):
-            if sample:
-                aliases.setdefault(name, sample.mnemonic)
+        for (name, _), result in zip(tries, chip.assemble(" ".join(each) for each in tries)):
+            if result:
+                aliases.setdefault(name, result.mnemonic)
         start, end = end, end * 3
     # A spelling that the assembler knows but that nothing explains means a lost opcode.
     lost = [name for name in known if aliases.get(name) not in own]
@@ -59,7 +59,7 @@ def kind_of(mnemonic: str) -> str:
 def printed_constants(chip: Chip) -> set[str]:
     """Names as LLVM 22 prints them, and as earlier versions did, without `WAVE_`."""
     lines = [f"s_getreg_b32 s0, hwreg({number})" for number in range(64)]
-    lines += [f"s_sendmsg {number | operation << 4}" for number in range(256) for operation in (0, 1)]
+    lines += [f"s_sendmsg {number}" for number in range(256)]
     text = " ".join(sample.text for sample in chip.assemble(lines) if sample)
     names = set(re.findall(r"\b(?:HW_REG|MSG)_\w+", text))
     return names | {name.replace("REG_WAVE_", "REG_") for name in names}

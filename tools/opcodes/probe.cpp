@@ -333,7 +333,8 @@ class Chip
         const MCInstrDesc &description = opcodes->get(instruction.getOpcode());
         outs() << print(instruction) << '\t' << opcodes->getName(instruction.getOpcode()) << '\t'
                << description.TSFlags << '\t' << (description.mayLoad() ? "load " : "")
-               << (description.mayStore() ? "store" : "") << '\t' << encoded_size(instruction) << '\t';
+               << (description.mayStore() ? "store" : "") << '\t' << encoded_size(instruction)
+               << '\t';
         for (unsigned i = 0; i < std::min<size_t>(description.getNumOperands(), instruction.size());
              i++)
             outs() << print(instruction.getOperand(i)) << '/' << letters(description, i) << ' ';
