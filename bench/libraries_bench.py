@@ -78,7 +78,8 @@ def check_whole(context: Context, package: str, library: Path) -> Iterator[Figur
     for (severity, rule), count in sorted(kinds.items()):
         yield measured(f"{package}: {severity}s of {rule}", count)
     yield measured(f"{package}: CPU time on one thread", run.cpu_seconds, " s")
-    yield measured(f"{package}: speed", summary["instructions"] / run.cpu_seconds, " instructions/s")
+    speed = summary["instructions"] / run.cpu_seconds
+    yield measured(f"{package}: speed", speed, " instructions/s")
 
 
 def run(context: Context) -> Iterator[Figure]:

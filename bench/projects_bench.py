@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import Context, Figure, at_least, measure, measured
+from common import Command, Context, Figure, at_least, measure, measured
 
 GENERATED_SAMPLE = 300
 MIOPEN_SYMBOL = "ROCM_METADATA_VERSION=5"
@@ -74,7 +74,8 @@ def sweep(context: Context, project: str, batches: list[Batch]) -> Iterator[Figu
     total = unreadable = 0
     reasons: Counter[str] = Counter()
     for batch in batches:
-        command = [context.waitless, "check", "--format", "json", *batch.flags(), *batch.files]
+        flags = ["--format", "json", *batch.flags()]
+        command: Command = [context.waitless, "check", *flags, *batch.files]
         left_out = measure(command, (0, 1, 2, 3)).json()["not_analysed"]
         total += len(batch.files)
         for file, reason in {entry["file"]: entry["reason"] for entry in left_out}.items():

@@ -7,7 +7,7 @@
 /* Marks the symbol as a kernel, with the assembler's defaults. */
 void wls_start_descriptor(wls_symbol *kernel);
 /* One line of an .amdhsa_kernel block. */
-wls_status wls_read_descriptor_field(wls_assembly *assembly, wls_text kernel, wls_text field,
+wls_status wls_read_descriptor_field(wls_assembly *assembly, wls_text kernel, wls_text name,
                                      wls_text value, wls_error *error);
 /* The `name = value` lines of an .amd_kernel_code_t block. */
 void wls_read_old_descriptor(wls_assembly *assembly, uint32_t symbol, wls_text block);

@@ -344,6 +344,7 @@ static const struct {
     {".space", read_raw_data},
     {".skip", read_raw_data},
     {".file", read_file_name},
+    {".no_dead_strip", pass_over},
     {".ident", pass_over},
     {".addrsig*", pass_over},
     {".cg_profile", pass_over},

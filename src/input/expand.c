@@ -2,6 +2,7 @@
  *
  * llvm-mc expands the macros, but leaves `.long` words and numeric branches as they are. So we
  * open its output in turn, which tells us the instruction on each line, and respell those. */
+#include "input/assembly_lexer.h"
 #include "input/macro_module.h"
 #include "input/mapping.h"
 
@@ -127,10 +128,27 @@ static wls_status respell(expansion *state, wls_text text, wls_text *result, wls
     return WLS_OK;
 }
 
-/* Older releases of llvm-mc do not print the target, and none prints gfx941. */
-static wls_text with_target(wls_arena *arena, const wls_target *target, wls_text text)
+/* Whether the line sets a symbol that --defsym gives, which would clash on the next run. */
+static bool repeats_option(wls_text line, const wls_input_options *options)
+{
+    wls_text name = wls_take_symbol(&line);
+    if (wls_text_is(name, ".set"))
+        name = wls_take_symbol(&line);
+    else if (!wls_text_starts_with(line, "="))
+        return false;
+    for (uint32_t i = 0; i < options->symbols.count; i++) {
+        const char *option = options->symbols.items[i];
+        if (wls_text_equal(name, (wls_text){option, strcspn(option, "=")}))
+            return true;
+    }
+    return false;
+}
+
+/* We write the target ourselves: older releases of llvm-mc print none. */
+static wls_text tidy_output(wls_arena *arena, const wls_macro_module *original, wls_text text)
 {
     wls_builder output = {.arena = arena};
+    const wls_target *target = &original->settings.target;
     wls_target named = *target;
     wls_error ignored;
     (void)wls_parse_target(wls_text_of(target->processor->llvm_name), &named, &ignored);
@@ -138,9 +156,16 @@ static wls_text with_target(wls_arena *arena, const wls_target *target, wls_text
     named.sramecc = target->sramecc;
     wls_appendf(&output, "\t.amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n",
                 wls_target_name(arena, &named));
-    for (wls_text line; wls_next_line(&text, &line);)
-        if (!wls_text_starts_with(wls_text_trim(line), ".amdgcn_target"))
-            wls_appendf(&output, "%.*s\n", WLS_SHOW(line));
+    bool after_blank = false;
+    for (wls_text line; wls_next_line(&text, &line);) {
+        wls_text trimmed = wls_text_trim(line);
+        if (wls_text_starts_with(trimmed, ".amdgcn_target") ||
+            wls_text_starts_with(trimmed, ".no_dead_strip") || /* printed after every .set */
+            repeats_option(trimmed, original->options) || (trimmed.size == 0 && after_blank))
+            continue;
+        wls_appendf(&output, "%.*s\n", WLS_SHOW(line));
+        after_blank = trimmed.size == 0;
+    }
     return wls_text_of(wls_built(&output));
 }
 
@@ -192,9 +217,8 @@ wls_status wls_expand_source(wls_arena *arena, const wls_module *module, wls_tex
                                      error));
     WLS_TRY(wls_assemble(arena, &unmarked, original->options, &settings, true, &output, error));
 
-    /* llvm-mc has printed each --defsym, so the text needs no options but the wave size. */
-    wls_source source = {module->file,
-                         with_target(arena, &settings.target, wls_bytes_as_text(output))};
+    /* Symbols have given way to their values, so the text needs no option but the wave size. */
+    wls_source source = {module->file, tidy_output(arena, original, wls_bytes_as_text(output))};
     wls_input_options options = {.wave_size = settings.target.wave_size};
     expansion state = {.arena = arena};
     WLS_TRY(wls_open_macro_module(arena, &source, &options, &state.module, error));

@@ -121,7 +121,7 @@ static void read_metadata(wls_bytes rest, const wls_target *target, wls_kernels 
     kernel_metadata metadata;
     for (uint64_t i = 0; i < value.number && read_kernel_metadata(&rest, &metadata); i++) {
         uint32_t index = wls_map_get(&kernels->by_name, kernel_name(metadata.symbol));
-        if (index != WLS_NONE)
+        if (index < kernels->list.count)
             apply_metadata(target, &metadata, &kernels->list.items[index]);
     }
 }

@@ -22,6 +22,6 @@ typedef struct wls_listing_line {
     bool bracketed; /* a label in angle brackets */
 } wls_listing_line;
 
-wls_listing_line wls_read_listing_line(wls_text line);
+wls_listing_line wls_read_listing_line(wls_text text);
 
 #endif

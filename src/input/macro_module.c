@@ -16,8 +16,8 @@ static const wls_relocation *mark_before(const wls_macro_module *module, uint32_
                                          uint64_t offset)
 {
     const wls_elf *elf = &module->object.elf;
-    for (uint32_t i = wls_first_relocation(elf, section, offset + 1);
-         i-- > 0 && elf->relocations[i].section == section;)
+    uint32_t first = wls_first_relocation(elf, section, 0);
+    for (uint32_t i = wls_first_relocation(elf, section, offset + 1); i-- > first;)
         if (wls_mark_in(module, &elf->relocations[i]))
             return &elf->relocations[i];
     return NULL;

@@ -29,7 +29,8 @@ class Binaries(CommandTest):
         report = self.check(1, assemble(kernel("k", body + "s_endpgm") + kernel("j", "s_endpgm")))
         self.assertEqual([(found["function"], found["address"], found["line"])
                           for found in report["findings"]], [("k", 12, None)])
-        self.assertEqual((report["summary"]["functions"], report["summary"]["instructions"]), (2, 5))
+        summary = report["summary"]
+        self.assertEqual((summary["functions"], summary["instructions"]), (2, 5))
 
     def test_data_after_a_function_is_passed_over(self):
         self.check(0, assemble(kernel("k", "s_endpgm\n.size k, 4\n.long -1")))
@@ -49,13 +50,14 @@ class Binaries(CommandTest):
                     self.assertRegex(name, "^function_at_0x")
 
     def test_a_relocated_operand_is_not_zero(self):
-        text = ("global_load_dword v2, v[0:1], off\ns_mov_b32 s0, far@abs32@lo\ns_cmp_eq_u32 s0, 0\n"
-                "s_cbranch_scc1 done\nv_mov_b32 v3, v2\ndone: s_endpgm")
+        text = ("global_load_dword v2, v[0:1], off\ns_mov_b32 s0, far@abs32@lo\n"
+                "s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 done\nv_mov_b32 v3, v2\ndone: s_endpgm")
         self.check(1, assemble(kernel("k", text)))
 
     def test_target_and_xnack_come_from_the_header(self):
         for version in (4, 5, 6):
-            data = assemble(FAULTY, "gfx906", "-mattr=-xnack", f"--amdhsa-code-object-version={version}")
+            data = assemble(FAULTY, "gfx906", "-mattr=-xnack",
+                            f"--amdhsa-code-object-version={version}")
             self.assertEqual(self.found(data, "target", "--target", "gfx942"), ["gfx906:xnack-"])
         version_3 = bytearray(assemble(FAULTY))
         version_3[8], version_3[49] = 1, 0
@@ -106,7 +108,8 @@ class Binaries(CommandTest):
             tool("clang", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2", "-g",
                  "-ffunction-sections", *flags, compiled, "-o", output)
             with self.subTest(suffix=suffix):
-                self.assertEqual(self.found(output, "source")[0], {"file": str(compiled), "line": 4})
+                self.assertEqual(self.found(output, "source")[0],
+                                 {"file": str(compiled), "line": 4})
 
     def test_names_are_demangled(self):
         data = assemble(kernel("_ZN1a1gEPf", FAULT + "s_endpgm"))
@@ -127,7 +130,8 @@ class Binaries(CommandTest):
 
     def test_a_library_of_many_bundles_on_any_number_of_threads(self):
         plain = bundle({"gfx900": assemble(FAULTY), "gfx906": assemble(FAULTY, "gfx906")})
-        files = [self.write(f"{i}.hipfb", compress(plain, i) if i else plain) for i in (1, 0, 2, 3, 1)]
+        files = [self.write(f"{i}.hipfb", compress(plain, i) if i else plain)
+                 for i in (1, 0, 2, 3, 1)]
         library = self.write("library.so", host_object(files) + bytes(1 << 20))
         report = self.check(1, library, "-j1")
         self.assertEqual(len({found["part"] for found in report["findings"]}), 10)
@@ -163,7 +167,8 @@ class Binaries(CommandTest):
 
     def samples(self):
         relocatable = self.write("sample.o", assemble(
-            kernel("k", FAULT + CALL + "s_endpgm") + "helper: s_setpc_b64 s[30:31]", "gfx900", "-g"))
+            kernel("k", FAULT + CALL + "s_endpgm") + "helper: s_setpc_b64 s[30:31]",
+            "gfx900", "-g"))
         plain = bundle({"gfx900": link(relocatable).read_bytes()})
         return [relocatable.read_bytes(), plain, compress(plain, 1), compress(plain, 3),
                 host_object([self.write("sample.hipfb", plain)])]
@@ -217,7 +222,8 @@ class Binaries(CommandTest):
 
     def test_a_library_with_only_empty_code_objects_is_not_clean(self):
         empty = self.write("empty.hipfb", bundle({"gfx900": assemble("")}))
-        self.assertNotEqual(waitless("check", self.write("a.so", host_object([empty] * 2))).returncode, 0)
+        library = self.write("a.so", host_object([empty] * 2))
+        self.assertNotEqual(waitless("check", library).returncode, 0)
 
     def test_without_llvm(self):
         environment = {**os.environ, "WAITLESS_LLVM": str(self.folder)}

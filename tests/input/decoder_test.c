@@ -24,8 +24,10 @@ static void make_words(uint64_t *seed, uint32_t *words)
 {
     static const uint32_t sources[] = {255, 254, 250, 249, 233, 234};
     static const unsigned shifts[] = {0, 0, 8, 9, 18};
-    for (int i = 0; i < SIZES; i++)
-        words[i] = (uint32_t)(random_next(seed) & random_next(seed) & random_next(seed));
+    for (int i = 0; i < SIZES; i++) {
+        uint64_t bits = random_next(seed);
+        words[i] = (uint32_t)(bits & bits >> 32 & random_next(seed));
+    }
     words[0] |= (uint32_t)random_next(seed) & 0xffff0000;
     words[0] |= random_below(seed, 2) ? 0xc0000000 : 0;
     if (random_below(seed, 3) == 0) {

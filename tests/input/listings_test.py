@@ -9,19 +9,19 @@ SKIP = ("global_load_dword v2, v[0:1], off\ns_cbranch_scc0 {}\nwait: s_waitcnt v
         "use: v_mov_b32 v3, v2\ns_endpgm")
 
 OLD_STYLE = """
-a.co:	file format ELF64-amdgpu
+a.co:\tfile format ELF64-amdgpu
 
 Disassembly of section .text:
 0000000000001000 first:
-	global_load_dword v2, v[0:1], off  // 000000001000: DC508000 027F0000
-	s_cbranch_scc0 BB0_2               // 000000001008: BF840001
-	s_waitcnt vmcnt(0)                 // 00000000100C: BF8C0F70
+\tglobal_load_dword v2, v[0:1], off  // 000000001000: DC508000 027F0000
+\ts_cbranch_scc0 BB0_2               // 000000001008: BF840001
+\ts_waitcnt vmcnt(0)                 // 00000000100C: BF8C0F70
 
 BB0_2:
-	v_mov_b32_e32 v3, v2               // 000000001010: 7E060302
-	s_endpgm                           // 000000001014: BF810000
+\tv_mov_b32_e32 v3, v2               // 000000001010: 7E060302
+\ts_endpgm                           // 000000001014: BF810000
 second:
-	s_endpgm                           // 000000001018: BF810000
+\ts_endpgm                           // 000000001018: BF810000
 """
 
 

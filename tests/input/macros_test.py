@@ -63,6 +63,15 @@ class Macros(CommandTest):
         self.check(1, text, "--defsym", "CAREFUL=0")
         self.assertRegex(self.reason(2, text), r"main\.s:2: .*--defsym")
 
+    def test_the_expansion_can_be_checked_with_the_same_options(self):
+        options = ["--target", "gfx900:xnack-", "--defsym", "N=2"]
+        source = self.write("main.s", ".set m, N\n.rept N\nv_mov_b32 v[m], N\n.endr\n" + FAULT)
+        expanded = self.folder / "expanded.s"
+        self.run_expecting(0, "fix", "--expand", *options, source, "-o", expanded)
+        self.assertEqual(expanded.read_text().count("v_mov_b32_e32 v2, 2"), 2)
+        self.run_expecting(0, "check", *options, expanded)
+        self.run_expecting(0, "check", expanded, env={**os.environ, "WAITLESS_LLVM": "/nowhere"})
+
     def test_words_are_decoded(self):
         text = ".long 0xdc508000\n.long 0x027f0000\n.long 0xbf800000, 0x7e060302\n"
         self.assertEqual(self.places(text), [("main.s", 3, 1)])
@@ -139,7 +148,7 @@ class Macros(CommandTest):
         self.assertIn("nest", self.reason(2, '.include "main.s"\n'))
         self.assertIn("nested", self.reason(2, ".macro m\nm\n.endm\nm\n"))
         self.assertIn("repeats", self.reason(2, "s_nop 0\n.fill 1000000000, 4, 1\n"))
-        self.assertIn("256 MiB", self.reason(2, "s_nop 0\n.set n, 1 << 40\n.rept 1\n.zero n\n.endr\n"))
+        self.assertIn("256 MiB", self.reason(2, "s_nop 0\n.set n, 1 << 40\n.zero n\n"))
         os.mkfifo(self.folder / "pipe")
         self.assertIn("regular file", self.reason(2, '.include "pipe"\n'))
 
