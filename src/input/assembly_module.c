@@ -36,17 +36,16 @@ typedef struct assembly_module {
 /* The first statement of a function that did not parse. */
 typedef struct unparsed {
     uint32_t statement;
-    wls_status status;
-    const char *message;
+    wls_text text;
 } unparsed;
 
 typedef struct recent_statement {
     const wls_operation *operation;
-    unsigned wave_size; /* that it was parsed for; 0 in an empty slot */
+    uint32_t tag; /* from the text's hash and the wave size; 0 in an empty slot */
 } recent_statement;
 
 enum {
-    MOST_RECENT_STATEMENTS = 8192
+    MOST_RECENT_STATEMENTS = 4096
 };
 
 typedef struct reader {
@@ -165,21 +164,31 @@ static wls_status follow_symbols(const reader *read, uint32_t index)
     return WLS_OK;
 }
 
+static wls_text text_of(const wls_statement *statement)
+{
+    return (wls_text){statement->text, statement->size};
+}
+
 /* Two lines in three repeat an earlier one, and a copy is ten times as quick as parsing. */
 static wls_status parse_text(const reader *read, const wls_target *target, wls_text text,
                              const wls_operation **operation)
 {
-    recent_statement *recent = &read->recent[wls_hash(text.data, text.size) & read->recent_mask];
-    if (recent->wave_size == target->wave_size &&
-        wls_text_equal(wls_operation_text(recent->operation), text)) {
+    uint64_t hash = wls_hash(text.data, text.size);
+    uint32_t tag = (uint32_t)(hash >> 40) << 8 | target->wave_size;
+    recent_statement *recent = &read->recent[hash & read->recent_mask];
+    if (recent->tag == tag && wls_text_equal(wls_operation_text(recent->operation), text)) {
         wls_operation *copy = wls_copy_operation(read->arena, recent->operation);
         copy->text = text.data; /* reports find an instruction's line by this */
         *operation = copy;
         return WLS_OK;
     }
-    WLS_TRY(wls_parse_operation(read->arena, target, text, operation, read->error));
-    *recent = (recent_statement){*operation, target->wave_size};
-    return WLS_OK;
+    /* A message is slow to make, and most are never shown. */
+    wls_status status = wls_parse_operation(read->arena, target, text, operation, NULL);
+    if (status == WLS_OK)
+        *recent = (recent_statement){*operation, tag};
+    return status == WLS_ERR_NEEDS_LLVM
+               ? wls_parse_operation(read->arena, target, text, operation, read->error)
+               : status;
 }
 
 /* A statement that does not parse is left with no operation. */
@@ -192,7 +201,7 @@ static wls_status parse_statement(const reader *read, const wls_target *target, 
                                      .target = WLS_NONE,
                                      .origin = statement->origin};
     const wls_operation *operation;
-    WLS_TRY(parse_text(read, target, (wls_text){statement->text, statement->size}, &operation));
+    WLS_TRY(parse_text(read, target, text_of(statement), &operation));
     instruction->operation = operation;
     instruction->size = operation->size;
     return read->result->executed_order ? WLS_OK : follow_symbols(read, index);
@@ -229,7 +238,7 @@ static wls_status parse_statements(const reader *read)
             return fail_at(read, assembly->statements.items[i].line, status);
         if (status != WLS_OK && !spoiled)
             WLS_PUSH(read->arena, &read->result->unparsed,
-                     (unparsed){i, status, wls_format(read->arena, "%s", read->error->message)});
+                     (unparsed){i, text_of(&assembly->statements.items[i])});
         spoiled |= status != WLS_OK;
     }
     return WLS_OK;
@@ -240,11 +249,9 @@ static wls_status infer_wave_size(const reader *read, const wls_input_options *o
     const wls_assembly *assembly = read->assembly;
     assembly_module *result = read->result;
     bool shown = false;
-    for (uint32_t i = 0; !shown && i < result->unparsed.count; i++) {
-        const wls_statement *at = &assembly->statements.items[result->unparsed.items[i].statement];
+    for (uint32_t i = 0; !shown && i < result->unparsed.count; i++)
         shown =
-            wls_shows_wave64(read->arena, &result->module.target, (wls_text){at->text, at->size});
-    }
+            wls_shows_wave64(read->arena, &result->module.target, result->unparsed.items[i].text);
     if (!shown || options->wave_size || stated_wave_size(assembly))
         return WLS_OK;
     result->module.target.wave_size = 64;
@@ -356,7 +363,7 @@ static wls_status refuse_byte_distances(const reader *read)
 }
 
 static wls_status check_parsed(const assembly_module *module, const function_span *span,
-                               wls_error *error)
+                               wls_arena *arena, wls_error *error)
 {
     uint32_t low = 0, high = module->unparsed.count;
     while (low < high) {
@@ -369,8 +376,13 @@ static wls_status check_parsed(const assembly_module *module, const function_spa
     if (low == module->unparsed.count || module->unparsed.items[low].statement >= span->end)
         return WLS_OK;
     const unparsed *fault = &module->unparsed.items[low];
-    return wls_fail(error, fault->status, "%s:%u: %s", module->source.name,
-                    module->instructions[fault->statement].line, fault->message);
+    const wls_operation *operation;
+    wls_status status = wls_parse_operation(arena, &span->target, fault->text, &operation, error);
+    if (status == WLS_OK) /* only where it was first parsed for another wave size */
+        status = wls_fail(error, WLS_ERR_MALFORMED, "its lane masks do not fit the wave size");
+    wls_prefix_error(error, "%s:%u: ", module->source.name,
+                     module->instructions[fault->statement].line);
+    return status;
 }
 
 static int compare_start(const void *key, const void *span)
@@ -402,7 +414,7 @@ static wls_status load_function(const wls_module *base, uint32_t index, wls_load
     (void)loader;
     const assembly_module *module = (const assembly_module *)base;
     const function_span *span = &module->functions.items[index];
-    WLS_TRY(check_parsed(module, span, error));
+    WLS_TRY(check_parsed(module, span, arena, error));
     uint32_t count = span->end - span->first, label_count = span->end_label - span->first_label;
     wls_label *labels = WLS_COPY(arena, wls_label, module->labels + span->first_label, label_count);
     for (uint32_t i = 0; i < label_count; i++)

@@ -26,7 +26,7 @@ bool wls_shows_wave64(wls_arena *arena, const wls_target *target, wls_text instr
     wls_error ignored;
     const wls_operation *operation;
     return target->wave_size == 32 && wls_set_wave_size(&wide, 64, &ignored) == WLS_OK &&
-           wls_parse_operation(arena, &wide, instruction, &operation, &ignored) == WLS_OK;
+           wls_parse_operation(arena, &wide, instruction, &operation, NULL) == WLS_OK;
 }
 
 wls_text wls_old_target_name(wls_arena *arena, wls_text operands)

@@ -121,10 +121,8 @@ static wls_status decode_alone(decoders *state, const cache *known, wls_bytes en
 static const wls_operation *parse_answer(decoders *state, const cache *known, size_t index)
 {
     const wls_operation *operation;
-    wls_error ignored; /* decode_alone() says why */
     wls_text text = state->answers[index];
-    return text.size && parse(state, known, text, &operation, &ignored) == WLS_OK ? operation
-                                                                                  : NULL;
+    return text.size && parse(state, known, text, &operation, NULL) == WLS_OK ? operation : NULL;
 }
 
 static wls_status ask(decoders *state, const cache *known, uint32_t count, wls_error *error)

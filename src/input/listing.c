@@ -247,9 +247,9 @@ static const wls_operation *parse_once(reader *state, wls_text text)
         return whole->rows.items[*first].instruction.operation;
     *first = whole->rows.count;
     const wls_operation *operation;
-    wls_error ignored; /* loading the function parses the line again, to say why */
+    /* Loading the function parses a bad line again, to say why. */
     wls_status status =
-        wls_parse_operation(state->arena, &whole->module.target, text, &operation, &ignored);
+        wls_parse_operation(state->arena, &whole->module.target, text, &operation, NULL);
     if (status == WLS_OK)
         return operation;
     state->shows_wave64 |= wls_shows_wave64(state->arena, &whole->module.target, text);
