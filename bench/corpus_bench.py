@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from common import ANALYSED, Context, Figure, at_most, measure, measured
 
-# Trying every mutant would take far longer than the rest of the benchmarks together.
-SAMPLE_ONE_IN = 10
+# Trying every mutant takes about seven minutes of CPU time.
+SAMPLE_ONE_IN = 4
 
 
 def run(context: Context) -> Iterator[Figure]:

@@ -88,11 +88,30 @@ TEST(brackets_miss_nothing)
     assert_agreement(WLS_TRACK_BRACKETS);
 }
 
+/* The comparison must be able to fail, in both directions. */
+TEST(a_miss_and_a_false_alarm_are_both_noticed)
+{
+#define EARLY_USE "ds_read_b32 v0, v1\nv_mov_b32 v2, v0"
+    loaded *silenced = load_assembly("gfx900", EARLY_USE " ; waitless: ignore\n");
+    assert_contains(
+        compare_with_executor(&silenced->arena, &silenced->cfg, WLS_TRACK_EVENTS).disagreement,
+        "only the executor finds: line 2 reads the result of line 1");
+    unload(silenced);
+
+    loaded *program = load_assembly("gfx900", EARLY_USE);
+    executor_rules blind = {.producers = &(instruction_list){0}};
+    assert_contains(
+        compare_by_rules(&program->arena, &program->cfg, WLS_TRACK_EVENTS, blind).disagreement,
+        "only the check finds: line 2");
+    unload(program);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_find_exactly_what_the_executor_finds),
         cmocka_unit_test(brackets_miss_nothing),
+        cmocka_unit_test(a_miss_and_a_false_alarm_are_both_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

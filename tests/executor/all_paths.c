@@ -36,7 +36,7 @@ typedef struct saved_path {
 
 typedef struct search {
     machine wave;
-    wls_arena *arena;
+    wls_arena scratch;
     wls_map latest_paths; /* by place */
     WLS_LIST(saved_path) paths;
 } search;
@@ -90,7 +90,7 @@ static void save_path(search *state, uint32_t instruction)
         return;
     place at = {.instruction = instruction, .mode = wave->mode};
     progress reached = progress_of(wave);
-    uint32_t *latest = entry_for(state->arena, &state->latest_paths, at);
+    uint32_t *latest = entry_for(&state->scratch, &state->latest_paths, at);
     for (uint32_t i = *latest; i != WLS_NONE; i = state->paths.items[i].earlier)
         if (is_no_further(&state->paths.items[i].reached, &reached))
             return;
@@ -99,11 +99,11 @@ static void save_path(search *state, uint32_t instruction)
         .reached = reached,
         .earlier = *latest,
         .next_serial = wave->next_serial,
-        .events = WLS_COPY(state->arena, queued_event, wave->pending.items, wave->pending.count),
+        .events = WLS_COPY(&state->scratch, queued_event, wave->pending.items, wave->pending.count),
         .event_count = wave->pending.count,
     };
     *latest = state->paths.count;
-    WLS_PUSH(state->arena, &state->paths, path);
+    WLS_PUSH(&state->scratch, &state->paths, path);
 }
 
 static void issue_and_note(machine *wave, uint32_t at)
@@ -149,7 +149,7 @@ static void follow(search *state, uint32_t from)
         wave->kept_queues |= RESULT_QUEUES;
     wave->kept_queues &= ~UNORDERED_QUEUES;
 
-    wls_arena_mark mark = wls_arena_save(state->arena);
+    wls_arena_mark mark = wls_arena_save(&state->scratch);
     run_to_next_branch(state, from);
     for (uint32_t i = 0; i < state->paths.count; i++) {
         saved_path path = state->paths.items[i];
@@ -159,8 +159,8 @@ static void follow(search *state, uint32_t from)
         memcpy(wave->pending.items, path.events, path.event_count * sizeof *path.events);
         run_to_next_branch(state, path.at.instruction);
     }
-    wls_arena_restore(state->arena, mark);
-    *state = (search){.wave = *wave, .arena = state->arena};
+    wls_arena_restore(&state->scratch, mark);
+    *state = (search){.wave = *wave, .scratch = state->scratch};
     wave->pending.count = wave->next_serial = 0;
 }
 
@@ -193,12 +193,11 @@ static place_list find_starts(wls_arena *arena, const wls_function *function)
 
 fault_list execute_all_paths(wls_arena *arena, const wls_function *function, executor_rules rules)
 {
-    wls_arena scratch = {0};
-    search state = {.wave = new_machine(arena, function, rules), .arena = &scratch};
+    search state = {.wave = new_machine(arena, function, rules)};
     machine *wave = &state.wave;
     wave->watched_end = 1;
-    place_list starts = find_starts(&scratch, function);
-    bool *chosen = WLS_NEW_ARRAY(&scratch, bool, function->instruction_count);
+    place_list starts = find_starts(&state.scratch, function);
+    bool *chosen = WLS_NEW_ARRAY(&state.scratch, bool, function->instruction_count);
     for (uint32_t i = 0; rules.producers && i < rules.producers->count; i++)
         chosen[rules.producers->items[i]] = true;
     if (function->callable) {
@@ -215,7 +214,6 @@ fault_list execute_all_paths(wls_arena *arena, const wls_function *function, exe
             follow(&state, producer + 1);
         wave->pending.count = wave->next_serial = 0;
     }
-    fault_list faults = wave->faults;
-    wls_arena_free(&scratch);
-    return faults;
+    wls_arena_free(&state.scratch);
+    return wave->faults;
 }

@@ -187,24 +187,24 @@ static bool is_indexed(wave_mode mode, const wls_operation *operation, const wls
     return operand->use & WLS_INDEXED;
 }
 
-/* Whether an event in that queue keeps others from writing a register that it only reads. */
-static bool locks_source(queue_id queue, const wls_operand *source)
+/* Whether the event keeps others from writing a register that it only reads. */
+static bool locks_source(const queued_event *event, const wls_operand *source)
 {
     unsigned first = source->registers.first;
-    if (TRANSLATION_QUEUES & QUEUE_BIT(queue))
+    if (TRANSLATION_QUEUES & QUEUE_BIT(event->queue))
         return true;
-    if (EXPORT_QUEUES & QUEUE_BIT(queue))
+    if (EXPORT_QUEUES & QUEUE_BIT(event->queue))
         return wls_is_vector(first) || first == WLS_EXEC_LO || first == WLS_EXEC_HI;
-    return (SOURCE_QUEUES & QUEUE_BIT(queue)) && wls_is_vector(first);
+    return (SOURCE_QUEUES & QUEUE_BIT(event->queue)) && wls_is_vector(first);
 }
 
-static bool holds_result(queue_id queue, const wls_operand *operand)
+static bool holds_result(const queued_event *event, const wls_operand *operand)
 {
     if (!(operand->use & WLS_WRITE))
         return false;
-    if (ALU_QUEUES & QUEUE_BIT(queue))
+    if (ALU_QUEUES & QUEUE_BIT(event->queue))
         return wls_is_vector(operand->registers.first);
-    return RESULT_QUEUES & QUEUE_BIT(queue);
+    return RESULT_QUEUES & QUEUE_BIT(event->queue);
 }
 
 static void check_registers(machine *wave, const queued_event *event, uint32_t consumer)
@@ -216,8 +216,8 @@ static void check_registers(machine *wave, const queued_event *event, uint32_t c
         return;
     for (const wls_operand *held = earlier->operands;
          held < earlier->operands + earlier->operand_count; held++) {
-        bool is_result = holds_result(event->queue, held);
-        bool is_locked = (held->use & WLS_READ) && locks_source(event->queue, held);
+        bool is_result = holds_result(event, held);
+        bool is_locked = (held->use & WLS_READ) && locks_source(event, held);
         for (unsigned i = 0; (is_result || is_locked) && i < later->operand_count; i++) {
             const wls_operand *used = &later->operands[i];
             if (!(used->use & (WLS_READ | WLS_WRITE)) ||
