@@ -52,7 +52,8 @@ def speed(context: Context) -> Iterator[Figure]:
     for copies in 5_000, 50_000:
         path.write_text(BLOCK * copies)
         times.append(seconds("gfx950", path, 1, runs=3))
-    yield at_most("CPU time for 500,000 instructions over that for 50,000", times[1] / times[0], 12)
+    # Linear is 10, and a little more once the kernel has to clear fresh pages; quadratic is 100.
+    yield at_most("CPU time for 500,000 instructions over that for 50,000", times[1] / times[0], 20)
 
 
 def limit_cpu_time() -> None:

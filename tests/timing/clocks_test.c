@@ -51,7 +51,7 @@ TEST(mfmas_chain_at_the_rate_of_their_passes)
     assert_issues("gfx950", MFMA("a[0:3]") MFMA("a[0:3]") MOV MOV MOV MFMA("a[0:3]"), 0, 16, 24, 28,
                   32, 36);
     /* Packed f32 waits for passes + 3 slots, and nothing overlaps an f32 MFMA of 8 passes. */
-    assert_issues("gfx950", MFMA("a[0:3]") "v_pk_add_f32 v[8:9], v[8:9], v[8:9]", 0, 4 * 7);
+    assert_issues("gfx950", MFMA("a[0:3]") "v_pk_add_f32 v[8:9], v[8:9], v[8:9]", 0, 28);
     assert_issues("gfx942", "v_mfma_f32_16x16x4_f32 a[0:3], v0, v1, a[0:3]\n" MOV, 0, 32);
 }
 

@@ -112,7 +112,7 @@ static void assert_consistent(const wls_analysis *result)
 TEST(every_clock_of_a_random_program_is_charged_once)
 {
     wls_arena arena = {0};
-    for (uint64_t seed = 0; seed < 20 * WLS_FAMILY_COUNT; seed++) {
+    for (uint64_t seed = 0; seed < UINT64_C(20) * WLS_FAMILY_COUNT; seed++) {
         program_shape shape = {random_program_chips[seed % WLS_FAMILY_COUNT], seed,
                                .statements = 60};
         wls_analysis_options options = on_waves(1 + seed % 4);
