@@ -204,7 +204,8 @@ TEST(each_processor_has_the_mnemonics_that_llvm_gives_it)
             WLS_PUSH(&arena, &names, (char *)wls_mnemonic_name(mnemonic));
     const wls_processor *processor;
     for (size_t index = 0; (processor = wls_processor_at(index)); index++) {
-        chip on = {processor->llvm_name, processor->families & WLS_GCN ? 64 : 32, false};
+        chip on = {processor->llvm_name, processor->families & WLS_GCN ? 64 : 32,
+                   processor->families & (WLS_GFX11 | WLS_GFX12)};
         wls_target target = target_of((chip){processor->name, on.wave_size, false});
         lines reports = run_probe("assemble", on, &names);
         for (uint32_t i = 0; i < names.count; i++) {

@@ -161,7 +161,8 @@ def alu_slots(sample: Sample, slots: list[Slot]) -> list[Slot]:
     if rules.INDEXED_SOURCE.fullmatch(mnemonic):
         slots[1] = with_use(slots[1], "INDEXED")
     has_room = not any(slot.takes == {"CONSTANT"} for slot in slots)
-    sources = iter(["SRC0", "SRC1", "SRC2", "SCALE", "SCALE"])
+    inputs = [] if rules.ONLY_SCALES.fullmatch(mnemonic) else ["SRC0", "SRC1", "SRC2"]
+    sources = iter(inputs + ["SCALE", "SCALE"])
     for index, slot in enumerate(slots):
         role, takes = slot.role, set(slot.takes)
         if role == "DST" and index > 0:
