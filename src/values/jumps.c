@@ -26,12 +26,19 @@ typedef struct arrival {
     bool is_waiting; /* it has changed since it was last walked from */
 } arrival;
 
+/* What a jump last passed on, and where. */
+typedef struct departure {
+    uint32_t *state;
+    wls_atom_set targets;
+} departure;
+
 typedef struct walker {
     wls_function *function;
     wls_addresses addresses;
-    bool keeps_apart;   /* arrivals that hold different code addresses */
-    arrival **arrivals; /* of each instruction */
-    uint64_t *waiting;  /* the instructions with an arrival that is */
+    bool keeps_apart;      /* arrivals that hold different code addresses */
+    arrival **arrivals;    /* of each instruction */
+    departure *departures; /* likewise */
+    uint64_t *waiting;     /* the instructions with an arrival that is */
     uint64_t *reached;
     uint64_t *is_target; /* of a branch: there a walk stops, so that paths merge */
     WLS_LIST(wls_jump) jumps;
@@ -94,6 +101,23 @@ static wls_registers link_registers(const wls_operation *operation)
                : (wls_registers){0};
 }
 
+/* Notes that the state goes to `targets`, and returns the targets that have had it already. A
+ * return gains its targets one by one, and would otherwise visit them all each time. */
+static wls_atom_set depart(walker *walk, const uint32_t *state, uint32_t instruction,
+                           wls_atom_set targets)
+{
+    departure *last = &walk->departures[instruction];
+    size_t slots = wls_address_slots(&walk->addresses);
+    wls_atom_set served = last->targets;
+    if (!last->state)
+        last->state = WLS_NEW_ARRAY(walk->addresses.arena, uint32_t, slots);
+    if (memcmp(last->state, state, slots * sizeof *state) != 0)
+        served.count = 0;
+    memcpy(last->state, state, slots * sizeof *state);
+    last->targets = targets;
+    return served;
+}
+
 /* `through` is the pair that held the targets. Along each edge it holds just that one. */
 static wls_status jump_locally(walker *walk, uint32_t *state, uint32_t instruction,
                                wls_atom_set targets, wls_registers through)
@@ -101,7 +125,13 @@ static wls_status jump_locally(walker *walk, uint32_t *state, uint32_t instructi
     wls_addresses *addresses = &walk->addresses;
     wls_registers link = link_registers(wls_operation_at(walk->function, instruction));
     WLS_TRY(set_flow(walk, instruction, WLS_FLOW_LOCAL));
-    for (uint32_t i = 0; i < targets.count; i++) {
+    wls_set_code_address(addresses, state, through, instruction);
+    wls_atom_set served = depart(walk, state, instruction, targets);
+    for (uint32_t i = 0, old = 0; i < targets.count; i++) {
+        while (old < served.count && served.atoms[old].value < targets.atoms[i].value)
+            old++;
+        if (old < served.count && served.atoms[old].value == targets.atoms[i].value)
+            continue;
         uint32_t target = wls_instruction_of_atom(addresses, targets.atoms[i]);
         if (target == WLS_NONE)
             return cannot_follow(walk, instruction, "it goes into the middle of an instruction");
@@ -302,6 +332,7 @@ static wls_status walk_function(walker *walk, wls_arena *scratch)
     const wls_function *function = walk->function;
     uint32_t count = function->instruction_count;
     walk->arrivals = WLS_NEW_ARRAY(scratch, arrival *, count);
+    walk->departures = WLS_NEW_ARRAY(scratch, departure, count);
     walk->waiting = wls_new_bits(scratch, count);
     walk->reached = wls_new_bits(scratch, count);
     walk->is_target = wls_new_bits(scratch, count);

@@ -221,7 +221,7 @@ TEST(a_subroutine_may_have_many_callers)
     wls_builder text = {.arena = &arena};
     wls_appendf(&text, "s_call_b64 s[8:9], .Lroutine\nv_mul_f32 v4, v2, v2\n"
                        "global_load_dword v2, v0, s[0:1]\n");
-    for (int call = 0; call < 300; call++)
+    for (int call = 0; call < 2000; call++)
         wls_appendf(&text, "s_call_b64 s[8:9], .Lroutine\n");
     wls_appendf(&text, "s_endpgm\n.Lroutine: s_setpc_b64 s[8:9]\n");
     assert_count("gfx942", wls_built(&text), 0);
@@ -287,6 +287,18 @@ static const char *independent_guards(wls_arena *arena, unsigned count)
     return wls_built(&text);
 }
 
+TEST(branches_that_skip_only_arithmetic_do_not_use_up_the_budget)
+{
+    wls_arena arena = {0};
+    wls_builder skips = {.arena = &arena};
+    for (unsigned i = 0; i < 40; i++)
+        wls_appendf(&skips, "s_bitcmp1_b32 s9, %u\ns_cbranch_scc1 .La%u\nv_nop\n.La%u:\n", i % 20,
+                    i, i);
+    wls_appendf(&skips, OUT_IF("s_cmp_eq_u32 s8, 1"));
+    AGREE(SKIP_IF("s_cmp_eq_u32 s8, 1"), wls_built(&skips));
+    wls_arena_free(&arena);
+}
+
 TEST(past_the_budget_findings_say_so)
 {
     wls_arena arena = {0};
@@ -319,6 +331,7 @@ int main(void)
         cmocka_unit_test(hazards_are_pruned_too),
         cmocka_unit_test(a_pruned_use_does_not_hide_a_later_one),
         cmocka_unit_test(the_witness_gives_branches_and_conditions),
+        cmocka_unit_test(branches_that_skip_only_arithmetic_do_not_use_up_the_budget),
         cmocka_unit_test(past_the_budget_findings_say_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
