@@ -94,7 +94,7 @@ static wls_status no_such_register(const wls_statement *statement, const char *s
                     statement->target->processor->name, WLS_SHOW(name));
 }
 
-static uint16_t hidden_read_of(wls_special special)
+static uint16_t hidden_read_of(unsigned special)
 {
     return special == WLS_SPECIAL_VCCZ         ? WLS_FORM_READS_VCC
            : special == WLS_SPECIAL_EXECZ      ? WLS_FORM_READS_EXEC
@@ -154,7 +154,7 @@ static wls_status read_named(wls_statement *statement, wls_token *token, bool *f
         if (!wls_target_in(statement->target, row->families))
             continue;
         set_named(token, row);
-        statement->hidden_reads |= row->count == 0 ? hidden_read_of((wls_special)row->number) : 0;
+        statement->hidden_reads |= row->count == 0 ? hidden_read_of(row->number) : 0;
         return WLS_OK;
     }
     return *found ? no_such_register(statement, word.data) : WLS_OK;

@@ -45,7 +45,7 @@ constexpr uint64_t image_flags = 7 << 20;
 constexpr uint64_t export_flag = 1 << 23;
 constexpr uint64_t returning_atomic_flag = uint64_t{1} << 58;
 
-const Triple triple("amdgcn-amd-amdhsa");
+constexpr const char *triple_name = "amdgcn-amd-amdhsa";
 
 struct Outcome {
     std::optional<MCInst> instruction;
@@ -77,6 +77,7 @@ struct Recorder : MCStreamer {
 class Chip
 {
     const Target &target;
+    const Triple triple{triple_name};
     MCTargetOptions options;
     std::unique_ptr<MCRegisterInfo> registers{target.createMCRegInfo(triple)};
     std::unique_ptr<MCInstrInfo> opcodes{target.createMCInstrInfo()};
@@ -421,7 +422,7 @@ int main(int count, char **arguments)
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmParser();
     std::string error, command = count > 1 ? arguments[1] : "";
-    const Target &target = *TargetRegistry::lookupTarget(triple, error);
+    const Target &target = *TargetRegistry::lookupTarget(Triple(triple_name), error);
     if (command == "names") {
         Chip(target, "gfx900", "").report_names();
     } else if (command == "samples" && count == 4) {
