@@ -1,7 +1,5 @@
 #include "values/range.h"
 
-#include <string.h>
-
 const wls_range wls_any_value = {1, {{0, UINT32_MAX}}, 0, 0};
 
 /* Intervals in ascending order of their starts, which may overlap. */
@@ -110,7 +108,11 @@ static wls_range one_interval(uint32_t low, uint32_t high, uint32_t zeros, uint3
 
 wls_range wls_range_between(uint32_t low, uint32_t high)
 {
-    return one_interval(low, high, 0, 0);
+    if (low > high)
+        return low - 1 == high ? wls_any_value
+                               : (wls_range){.count = 2, .parts = {{0, high}, {low, UINT32_MAX}}};
+    uint32_t fixed = ~smear(low ^ high);
+    return (wls_range){1, {{low, high}}, ~low & fixed, low & fixed};
 }
 
 wls_range wls_range_with_bits(uint32_t zeros, uint32_t ones)
@@ -126,11 +128,6 @@ bool wls_range_holds(const wls_range *range, uint32_t value)
         if (value >= range->parts[i].low && value <= range->parts[i].high)
             return true;
     return false;
-}
-
-bool wls_ranges_equal(const wls_range *a, const wls_range *b)
-{
-    return memcmp(a, b, sizeof *a) == 0;
 }
 
 unsigned wls_range_members(const wls_range *range, uint32_t *members, unsigned most)
@@ -149,8 +146,25 @@ unsigned wls_range_members(const wls_range *range, uint32_t *members, unsigned m
     return count;
 }
 
+/* A quick test, which may miss: one interval of `outer` spans `inner`, and its bits are shared. */
+static bool plainly_covers(const wls_range *outer, const wls_range *inner)
+{
+    if (inner->count == 0)
+        return true;
+    if ((outer->zeros & ~inner->zeros) || (outer->ones & ~inner->ones))
+        return false;
+    for (unsigned i = 0; i < outer->count; i++)
+        if (outer->parts[i].high >= wls_range_greatest(inner))
+            return outer->parts[i].low <= wls_range_least(inner);
+    return false;
+}
+
 wls_range wls_range_meet(wls_range a, wls_range b)
 {
+    if (plainly_covers(&b, &a) || wls_ranges_equal(&a, &b))
+        return a;
+    if (plainly_covers(&a, &b))
+        return b;
     gathering all;
     all.count = 0;
     for (unsigned i = 0; i < a.count; i++)
@@ -163,8 +177,10 @@ wls_range wls_range_meet(wls_range a, wls_range b)
 
 wls_range wls_range_join(wls_range a, wls_range b)
 {
-    if (a.count == 0 || b.count == 0)
-        return a.count ? a : b;
+    if (plainly_covers(&a, &b))
+        return a;
+    if (plainly_covers(&b, &a))
+        return b;
     gathering all;
     all.count = 0;
     for (unsigned i = 0; i < a.count; i++)

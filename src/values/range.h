@@ -7,6 +7,8 @@
 
 #include "base/common.h"
 
+#include <string.h>
+
 enum {
     WLS_RANGE_PARTS = 4
 };
@@ -63,8 +65,12 @@ static inline bool wls_range_is(const wls_range *range, uint32_t value)
     return wls_range_is_constant(range) && range->parts[0].low == value;
 }
 
+static inline bool wls_ranges_equal(const wls_range *a, const wls_range *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
 bool wls_range_holds(const wls_range *range, uint32_t value);
-bool wls_ranges_equal(const wls_range *a, const wls_range *b);
 /* Lists the members and returns their count, or returns 0 if there are more than `most`. */
 unsigned wls_range_members(const wls_range *range, uint32_t *members, unsigned most);
 

@@ -6,19 +6,31 @@
 
 static wls_range some_of(bool first, wls_range a, bool second, wls_range b)
 {
-    return wls_range_join(first ? a : (wls_range){0}, second ? b : (wls_range){0});
+    if (first && second)
+        return wls_range_join(a, b);
+    return first ? a : second ? b : (wls_range){0};
 }
 
 static wls_range wide_classes(bool zero, bool mixed, bool all_ones)
 {
-    return some_of(true, some_of(zero, wls_range_of(0), all_ones, wls_range_of(UINT32_MAX)), mixed,
-                   wls_range_between(1, UINT32_MAX - 1));
+    if (mixed)
+        return wls_range_between(!zero, UINT32_MAX - !all_ones);
+    if (zero && all_ones)
+        return wls_range_between(UINT32_MAX, 0);
+    return some_of(zero, wls_range_of(0), all_ones, wls_range_of(UINT32_MAX));
+}
+
+static bool may_be_mixed(const wls_range *range)
+{
+    for (unsigned i = 0; i < range->count; i++)
+        if (range->parts[i].high != 0 && range->parts[i].low != UINT32_MAX)
+            return true;
+    return false;
 }
 
 wls_range wls_wide_range(wls_range range)
 {
-    return wide_classes(wls_range_holds(&range, 0),
-                        wls_range_meet(range, wls_range_between(1, UINT32_MAX - 1)).count != 0,
+    return wide_classes(wls_range_holds(&range, 0), may_be_mixed(&range),
                         wls_range_holds(&range, UINT32_MAX));
 }
 
@@ -50,10 +62,10 @@ static wls_range signed_order_range(const wls_range *operands)
 
 static wls_range within_range(const wls_term_form *form, wls_range a)
 {
-    return some_of(wls_range_meet(a, wls_range_between(form->low, form->high)).count != 0,
-                   wls_range_of(1),
-                   wls_range_meet(a, wls_range_between(form->high + 1, form->low - 1)).count != 0,
-                   wls_range_of(0));
+    bool inside = wls_range_meet(a, wls_range_between(form->low, form->high)).count != 0;
+    bool outside =
+        !inside || wls_range_meet(a, wls_range_between(form->high + 1, form->low - 1)).count != 0;
+    return wls_range_between(!outside, inside);
 }
 
 static wls_range compute_range(const wls_term_form *form, const wls_range *operands)
@@ -87,7 +99,7 @@ static wls_range compute_range(const wls_term_form *form, const wls_range *opera
     case WLS_TERM_PAIR:
         return pair_range(a, b);
     case WLS_TERM_HALF:
-        return wls_range_meet(*a, wls_range_between(1, UINT32_MAX - 1)).count ? wls_any_value : *a;
+        return may_be_mixed(a) ? wls_any_value : *a;
     case WLS_TERM_ANYTHING:
     case WLS_TERM_OPAQUE:
     case WLS_TERM_MERGE:
