@@ -145,16 +145,25 @@ static bool is_idle(const wls_function *function, uint32_t branch, const uint64_
     return true;
 }
 
-static void drop_idle_branches(const wls_cfg *cfg, const wls_findings *findings,
-                               const reach *region, wls_arena *arena, wls_term **of_edge)
+/* Compiled code has one for each `if` that lanes may disagree on, and few of them are related. */
+static bool tests_exec(const wls_operation *branch)
+{
+    return branch->mnemonic == WLS_OP_S_CBRANCH_EXECZ ||
+           branch->mnemonic == WLS_OP_S_CBRANCH_EXECNZ;
+}
+
+static void drop_minor_branches(const wls_cfg *cfg, const wls_findings *findings,
+                                const reach *region, wls_arena *arena, wls_term **of_edge)
 {
     uint64_t *consumers = wls_new_bits(arena, cfg->function->instruction_count);
     for (uint32_t i = 0; i < findings->list.count; i++)
         wls_set_bit(consumers, findings->list.items[i].consumer);
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++) {
-        uint32_t from = cfg->edges[edge].from;
-        if (of_edge[edge] && !wls_is_constant_term(of_edge[edge]) && !region[from].instructions &&
-            is_idle(cfg->function, cfg->blocks[from].end - 1, consumers))
+        uint32_t from = cfg->edges[edge].from, branch = cfg->blocks[from].end - 1;
+        if (!of_edge[edge] || wls_is_constant_term(of_edge[edge]))
+            continue;
+        if (tests_exec(wls_operation_at(cfg->function, branch)) ||
+            (!region[from].instructions && is_idle(cfg->function, branch, consumers)))
             of_edge[edge] = NULL;
     }
 }
@@ -319,7 +328,7 @@ bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_sc
         .cfg = cfg, .arena = arena, .relevance = relevance, .is_lean = scope == WLS_SCOPE_LEAN};
     wls_term **of_edge = relevance->conditions.of_edge;
     if (live.is_lean)
-        drop_idle_branches(cfg, findings, region, arena, of_edge);
+        drop_minor_branches(cfg, findings, region, arena, of_edge);
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
         if (of_edge[edge])
             mark_tested(&live, of_edge[edge], WLS_TERM_DEPTH);

@@ -46,8 +46,9 @@ typedef struct wls_relevance {
 typedef enum wls_scope {
     WLS_SCOPE_RETURNS,       /* the jumps through registers that are not calls, wherever they are */
     WLS_SCOPE_EVERY_FINDING, /* those that lead to a finding */
-    /* Fewer of those: none for findings within a block, and none that only skip arithmetic. Facts
-     * are kept only about the values that are tested, and not about what they were made from. */
+    /* Fewer of those: none for findings within a block, and none on EXEC or over mere arithmetic.
+     * Facts are kept only about the values that are tested, and not about what they were made from.
+     */
     WLS_SCOPE_LEAN,
 } wls_scope;
 
