@@ -5,6 +5,7 @@
 #include "input/decoder.h"
 
 #include "input/disassembler.h"
+#include "input/image_address.h"
 #include "input/mapping.h"
 #include "input/shape.h"
 #include "input/word_table.h"
@@ -94,7 +95,9 @@ static wls_status parse(decoders *state, const cache *known, wls_text text,
                         const wls_operation **operation, wls_error *error)
 {
     text.data = WLS_COPY(&state->arena, char, text.data, text.size);
-    return wls_parse_operation(&state->arena, &known->target, text, operation, error);
+    WLS_TRY(wls_parse_operation(&state->arena, &known->target, text, operation, error));
+    *operation = wls_widen_image_address(&state->arena, &known->target, *operation);
+    return WLS_OK;
 }
 
 /* The slow way, for what a batch left undecoded. It is also what explains a failure. */

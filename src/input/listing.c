@@ -6,6 +6,7 @@
 #include "input/assembly_target.h"
 #include "input/branches.h"
 #include "input/encoding.h"
+#include "input/image_address.h"
 #include "input/listing_line.h"
 
 #include <ctype.h>
@@ -251,7 +252,7 @@ static const wls_operation *parse_once(reader *state, wls_text text)
     wls_status status =
         wls_parse_operation(state->arena, &whole->module.target, text, &operation, NULL);
     if (status == WLS_OK)
-        return operation;
+        return wls_widen_image_address(state->arena, &whole->module.target, operation);
     state->shows_wave64 |= wls_shows_wave64(state->arena, &whole->module.target, text);
     return NULL;
 }

@@ -91,6 +91,12 @@ class Binaries(CommandTest):
             self.assertEqual(self.found(assemble(kernel("k", body), chip), "instruction"),
                              ["v_add_f16_e32 v0.l, v1.h, v2.l"])
 
+    def test_an_image_address_on_gfx9_has_two_coordinates(self):
+        body = ("ds_read_b32 v{}, v0\nimage_sample v8, v[2:3], s[0:7], s[8:11] dmask:1\n"
+                "s_endpgm")
+        self.assertEqual(self.found(assemble(kernel("k", body.format(3))), "registers"), ["v3"])
+        self.check(0, assemble(kernel("k", body.format(4))))
+
     def test_words_that_crash_llvm_spoil_only_their_function(self):
         words = ("0x4f8138f9, 0x83ce570c", "0xeb3b0c82, 0xff6be370")
         text = "".join(kernel(f"bad{i}", f".long {pair}\ns_endpgm") for i, pair in enumerate(words))

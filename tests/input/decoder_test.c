@@ -1,6 +1,7 @@
 /* The decoder, with its table of lengths and its shapes, against LLVM alone on random words. */
 #include "input/decoder.h"
 #include "input/disassembler.h"
+#include "input/image_address.h"
 #include "support/random.h"
 #include "support/unit.h"
 
@@ -66,7 +67,7 @@ static const wls_operation *ask_llvm(bench *state, wls_arena *arena, const uint3
         wls_parse_operation(arena, &state->target, wls_text_of(wls_string(arena, texts[nth])),
                             &operation, &error) != WLS_OK)
         return NULL;
-    return operation;
+    return wls_widen_image_address(arena, &state->target, operation);
 }
 
 static bool same_operation(const wls_operation *a, const wls_operation *b)
