@@ -14,7 +14,7 @@
 
 enum {
     /* For all threads. A loader past its share forgets everything before the next function. */
-    CACHE_BYTES = 96 << 20,
+    CACHE_BYTES = 64 << 20,
     SMALLEST_SHARE = 2 << 20,
     LOOK_AHEAD = 8,
     /* Learning a shape costs two decodings, which a rare one would never repay. */
