@@ -9,8 +9,8 @@ static const char *describe_jumps(wls_arena *arena, const char *chip, const char
     wls_loader loader = {0};
     wls_arena scratch = {0};
     wls_error error;
-    const wls_input *input;
-    const wls_module *module;
+    const wls_input *input = NULL;
+    const wls_module *module = NULL;
     wls_cfg cfg;
     assert_int_equal(wls_parse_target(wls_text_of(chip), &options.target, &error), WLS_OK);
     wls_bytes bytes = {(const uint8_t *)text, strlen(text)};
