@@ -260,6 +260,289 @@ WAITLESS_API waitless_status waitless_explain(waitless_context *context, const c
 WAITLESS_API waitless_status waitless_write_rule_reference(waitless_context *context,
                                                            waitless_sink *sink, void *user);
 
+/* ---- Fixing ------------------------------------------------------------------------------ */
+
+/* The new text of one input, and how it came about. It keeps its own copy of everything. */
+typedef struct waitless_fix waitless_fix;
+
+/* With none of these, what is missing is added and nothing is weakened. */
+enum {
+    WAITLESS_FIX_TIGHTEN = 1 << 0, /* then wait less, where nothing could tell */
+    /* With WAITLESS_FIX_TIGHTEN: the code has no fences, flags or volatile accesses. */
+    WAITLESS_FIX_ASSUME_NO_FENCES = 1 << 1,
+    WAITLESS_FIX_EXPAND = 1 << 2, /* first expand macros, repeats, includes and symbols */
+};
+
+/* Fixes the selected functions of an assembly file, and checks the result. Errors that remain are
+ * not a failure: see waitless_fix_report(). Binaries and listings are WAITLESS_UNSUPPORTED. */
+WAITLESS_API waitless_status waitless_fix_input(waitless_context *context,
+                                                const waitless_input *input, unsigned flags,
+                                                waitless_fix **fix);
+WAITLESS_API void waitless_fix_free(waitless_fix *fix);
+
+/* The whole new text. A NUL follows it, which `size` does not count; `size` may be NULL. */
+WAITLESS_API const char *waitless_fix_text(const waitless_fix *fix, size_t *size);
+/* Whether that differs from the input. */
+WAITLESS_API bool waitless_fix_differs(const waitless_fix *fix);
+/* The check of the new text. It belongs to the fix. */
+WAITLESS_API waitless_report *waitless_fix_report(waitless_fix *fix);
+
+typedef struct waitless_fix_totals {
+    uint64_t added, changed, removed; /* instructions */
+    uint64_t refused;                 /* repairs that could not be written, as within a macro */
+} waitless_fix_totals;
+
+WAITLESS_API const waitless_fix_totals *waitless_fix_count(const waitless_fix *fix);
+
+WAITLESS_API waitless_status waitless_fix_write_text(waitless_context *context,
+                                                     const waitless_fix *fix, waitless_sink *sink,
+                                                     void *user);
+/* A unified diff from the input to the new text; nothing if they are the same. */
+WAITLESS_API waitless_status waitless_fix_write_diff(waitless_context *context,
+                                                     const waitless_fix *fix, waitless_sink *sink,
+                                                     void *user);
+/* What changed and why, for people: a line for each of the first `most_lines`, then totals. */
+WAITLESS_API waitless_status waitless_fix_write_summary(waitless_context *context,
+                                                        const waitless_fix *fix, size_t most_lines,
+                                                        waitless_sink *sink, void *user);
+
+/* ---- Machine models ---------------------------------------------------------------------- */
+
+/* The built-in models of all targets, with the user's changes. */
+typedef struct waitless_model waitless_model;
+
+WAITLESS_API waitless_status waitless_model_new(waitless_context *context, waitless_model **model);
+WAITLESS_API void waitless_model_free(waitless_model *model);
+
+/* Overrides figures from a model file, in place of any file loaded before. */
+WAITLESS_API waitless_status waitless_model_load(waitless_context *context, waitless_model *model,
+                                                 const char *path);
+/* Where vector memory accesses hit: "l1", "l2", "dram" (the default), or a number of clocks. */
+WAITLESS_API waitless_status waitless_model_set_memory(waitless_context *context,
+                                                       waitless_model *model, const char *level);
+/* Writes the model of the context's target, as a model file. */
+WAITLESS_API waitless_status waitless_model_write(waitless_context *context,
+                                                  const waitless_model *model, waitless_sink *sink,
+                                                  void *user);
+
+/* ---- Timing ------------------------------------------------------------------------------ */
+
+/* Holds the settings for timing functions, and gathers its own copy of the results. */
+typedef struct waitless_analysis waitless_analysis;
+
+/* `model` must outlive the analysis; NULL is the built-in one. */
+WAITLESS_API waitless_status waitless_analysis_new(waitless_context *context,
+                                                   const waitless_model *model,
+                                                   waitless_analysis **analysis);
+WAITLESS_API void waitless_analysis_free(waitless_analysis *analysis);
+
+#define WAITLESS_MOST_WAVES 32
+#define WAITLESS_MOST_TRIPS 1000000000
+
+/* Each is 0 by default. */
+typedef enum waitless_analysis_option {
+    WAITLESS_WAVES = 0, /* that share the SIMD; 0: the occupancy, or 1 for a fragment */
+    /* How often code with no loop is repeated; or else the trips of each loop with no count of its
+     * own. 0: once, and 10 trips. */
+    WAITLESS_ITERATIONS = 1,
+    WAITLESS_SHORTEST_PATH = 2, /* 1: take the way with the fewest instructions, not the most */
+    WAITLESS_FIRST_LINE = 3,    /* analyse only the instructions from this line on */
+    WAITLESS_LAST_LINE = 4,     /* and up to this one */
+    WAITLESS_VIEWS = 5,         /* waitless_view bits: what text shows after the summary */
+} waitless_analysis_option;
+
+typedef enum waitless_view {
+    WAITLESS_VIEW_LISTING = 1 << 0,
+    WAITLESS_VIEW_TIMELINE = 1 << 1, /* adds it to JSON too */
+} waitless_view;
+
+WAITLESS_API waitless_status waitless_analysis_set(waitless_context *context,
+                                                   waitless_analysis *analysis,
+                                                   waitless_analysis_option option, uint64_t value);
+/* How often the top of the loop with that label runs, each time that the loop is entered. */
+WAITLESS_API waitless_status waitless_analysis_set_trips(waitless_context *context,
+                                                         waitless_analysis *analysis,
+                                                         const char *label, uint64_t trips);
+/* Analyse only the loop with that label, or only the LLVM-MCA-BEGIN region with that name. */
+WAITLESS_API waitless_status waitless_analysis_select_loop(waitless_context *context,
+                                                           waitless_analysis *analysis,
+                                                           const char *label);
+WAITLESS_API waitless_status waitless_analysis_select_region(waitless_context *context,
+                                                             waitless_analysis *analysis,
+                                                             const char *name);
+
+#define WAITLESS_ALL_FUNCTIONS SIZE_MAX
+
+/* Checks and times one function, or all that are selected. In a file with LLVM-MCA-BEGIN regions,
+ * each region gives a result instead, unless lines or a loop are selected. A function that cannot
+ * be analysed is recorded as such, and is not a failure. */
+WAITLESS_API waitless_status waitless_analyze(waitless_context *context,
+                                              const waitless_module *module, size_t function,
+                                              waitless_analysis *analysis);
+/* After the last function: fails if a label, region or range in the settings matched nothing. */
+WAITLESS_API waitless_status waitless_analysis_confirm(waitless_context *context,
+                                                       const waitless_analysis *analysis);
+
+/* All times are in shader clocks. Instructions are numbered from 0 within their result. */
+typedef struct waitless_timing {
+    const char *function;
+    const char *region;  /* NULL for a whole function */
+    uint64_t errors;     /* that `check` finds; if any, these are the clocks of broken code */
+    uint64_t cycles;     /* until every wave is done */
+    uint64_t issue_span; /* from the first wave's first issue to its last */
+    uint32_t waves, occupancy;
+    const char *occupancy_limit; /* "vgprs", "sgprs", "lds" or "hardware" */
+    const char *bottleneck;      /* a resource, such as "valu" */
+    const char *explanation;     /* one sentence */
+    size_t instruction_count, loop_count;
+} waitless_timing;
+
+typedef struct waitless_loop_timing {
+    const char *label;
+    size_t first_instruction;
+    uint64_t trips;
+    double cycles_per_iteration; /* in the steady state, with all the waves running */
+    const char *bottleneck, *explanation;
+} waitless_loop_timing;
+
+/* As the first wave ran it. */
+typedef struct waitless_instruction_timing {
+    const char *text;
+    uint32_t line;       /* 0 if there is none */
+    uint64_t address;    /* or WAITLESS_NO_ADDRESS */
+    uint64_t executions; /* 0 if it is not on the path */
+    uint64_t issue;      /* of the first */
+    uint64_t stall;      /* of them all */
+    bool critical;       /* on the critical path */
+    /* The register that it waited for longest, or NULL; its producer; and for how long. */
+    const char *dependency_register;
+    size_t dependency_producer;
+    uint32_t dependency_cycles;
+} waitless_instruction_timing;
+
+/* Each gives NULL past the end. */
+WAITLESS_API const waitless_timing *waitless_analysis_result(const waitless_analysis *analysis,
+                                                             size_t index);
+WAITLESS_API const waitless_loop_timing *waitless_analysis_loop(const waitless_analysis *analysis,
+                                                                size_t result, size_t index);
+WAITLESS_API const waitless_instruction_timing *
+waitless_analysis_instruction(const waitless_analysis *analysis, size_t result, size_t index);
+WAITLESS_API const waitless_gap *waitless_analysis_gap(const waitless_analysis *analysis,
+                                                       size_t index);
+
+/* The command's exit status: 1 if `check` found errors, else 3 if something (or everything) was
+ * not analysed, else 0. */
+WAITLESS_API int waitless_analysis_verdict(const waitless_analysis *analysis);
+
+/* As text or JSON. */
+WAITLESS_API waitless_status waitless_analysis_write(waitless_context *context,
+                                                     const waitless_analysis *analysis,
+                                                     waitless_format format, waitless_sink *sink,
+                                                     void *user);
+
+/* ---- Trace metrics ----------------------------------------------------------------------- */
+
+/* Lower bounds on time, in clocks, for the blocks of one function. A block's trace is one path
+ * through it with no loop. Figures are worked out when first asked for, and kept. The object has
+ * its own copy of everything, so the module and the model can be freed. */
+typedef struct waitless_traces waitless_traces;
+
+typedef enum waitless_strategy {
+    WAITLESS_FEWEST_INSTRUCTIONS = 0,
+    WAITLESS_LOCAL = 1, /* each block alone */
+} waitless_strategy;
+
+/* `model` may be NULL for the built-in one; `waves` share the units. A function that cannot be
+ * analysed is not a failure: it has no blocks, and waitless_traces_gap() says why. */
+WAITLESS_API waitless_status waitless_trace(waitless_context *context,
+                                            const waitless_module *module, size_t function,
+                                            const waitless_model *model, waitless_strategy strategy,
+                                            unsigned waves, waitless_traces **traces);
+WAITLESS_API void waitless_traces_free(waitless_traces *traces);
+/* NULL if the function was analysed. */
+WAITLESS_API const char *waitless_traces_gap(const waitless_traces *traces);
+
+#define WAITLESS_NO_BLOCK SIZE_MAX
+
+/* Blocks are numbered from 0 in layout order. One with no label is called "line 12" or "0x1a40". */
+WAITLESS_API size_t waitless_block_count(const waitless_traces *traces);
+WAITLESS_API size_t waitless_find_block(const waitless_traces *traces, const char *label);
+
+/* Makes these blocks, in this order, the only trace. */
+WAITLESS_API waitless_status waitless_traces_follow(waitless_context *context,
+                                                    waitless_traces *traces, const size_t *blocks,
+                                                    size_t count);
+/* Gives a block other instructions, one a line; its edges stay. Only the figures that depend on the
+ * block are worked out again. */
+WAITLESS_API waitless_status waitless_traces_change_block(waitless_context *context,
+                                                          waitless_traces *traces, size_t block,
+                                                          const char *instructions);
+
+/* "matrix", "valu", ... "issue", then NULL. The arrays below are in this order. */
+WAITLESS_API const char *waitless_resource_name(size_t resource);
+
+typedef struct waitless_block_metrics {
+    const char *label;
+    size_t predecessor, successor; /* on its trace, or WAITLESS_NO_BLOCK */
+    uint64_t critical_path;
+    uint64_t resource_depth, resource_depth_bottom; /* above the block, without it and with it */
+    uint64_t resource_length;
+    const char *limiting_resource;
+    const uint64_t *resource_uses, *resource_depths, *resource_heights;
+    /* An instruction's slack is the critical path less its depth and its height. */
+    size_t instruction_count;
+    const uint64_t *depths, *heights;
+} waitless_block_metrics;
+
+/* The result lasts until the next call on `traces`. Fails for a block that is on no trace. */
+WAITLESS_API waitless_status waitless_measure_block(waitless_context *context,
+                                                    waitless_traces *traces, size_t block,
+                                                    const waitless_block_metrics **metrics);
+
+/* Things to add to a trace or take from it. Instructions are one a line; NULL is none. */
+typedef struct waitless_trace_change {
+    const size_t *blocks;
+    size_t block_count;
+    const char *instructions;
+} waitless_trace_change;
+
+/* The resource length of a block's trace after a change; nothing is really changed. `added`,
+ * `removed` and `limiting_resource` may be NULL. */
+WAITLESS_API waitless_status waitless_what_if(waitless_context *context, waitless_traces *traces,
+                                              size_t block, const waitless_trace_change *added,
+                                              const waitless_trace_change *removed,
+                                              uint64_t *resource_length,
+                                              const char **limiting_resource);
+
+/* What is written, beside the answer to the last what-if query: one block, or WAITLESS_NO_BLOCK for
+ * all; and whether text shows units and instructions. */
+WAITLESS_API void waitless_traces_show(waitless_traces *traces, size_t block, bool in_detail);
+/* Several functions as one document: text, JSON or dot. */
+WAITLESS_API waitless_status waitless_traces_write(waitless_context *context,
+                                                   waitless_traces *const *traces, size_t count,
+                                                   waitless_format format, waitless_sink *sink,
+                                                   void *user);
+
+/* ---- The HTML page ----------------------------------------------------------------------- */
+
+/* One self-contained page: listings, findings, timing and block bounds. */
+typedef struct waitless_page waitless_page;
+
+WAITLESS_API waitless_status waitless_page_new(waitless_context *context, waitless_page **page);
+WAITLESS_API void waitless_page_free(waitless_page *page);
+
+/* Adds a function's listing. It is timed with `analysis`, which gets the results too, and its
+ * blocks are bounded by `traces`, which must be of the same function; either may be NULL. Once the
+ * page holds 64 MiB, further functions are left out with a note. */
+WAITLESS_API waitless_status waitless_page_add(waitless_context *context, waitless_page *page,
+                                               const waitless_module *module, size_t function,
+                                               waitless_analysis *analysis,
+                                               waitless_traces *traces);
+/* The report's findings are listed, and shown in place in the functions that were added. */
+WAITLESS_API waitless_status waitless_page_write(waitless_context *context,
+                                                 const waitless_page *page, waitless_report *report,
+                                                 waitless_sink *sink, void *user);
+
 #ifdef __cplusplus
 }
 #endif

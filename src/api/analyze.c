@@ -29,21 +29,14 @@ struct waitless_analysis {
 
 /* ---- Settings ---------------------------------------------------------------------------- */
 
-static wls_status new_analysis(waitless_context *context, void *result)
-{
-    (void)context;
-    *(waitless_analysis **)result = wls_new_object(sizeof(waitless_analysis));
-    return WLS_OK;
-}
-
 waitless_status waitless_analysis_new(waitless_context *context, const waitless_model *model,
                                       waitless_analysis **analysis)
 {
-    *analysis = NULL;
-    waitless_status status = wls_call(context, new_analysis, analysis);
-    if (*analysis)
-        (*analysis)->model = model;
-    return status;
+    *analysis = wls_try_new_object(context, sizeof **analysis);
+    if (!*analysis)
+        return WAITLESS_NO_MEMORY;
+    (*analysis)->model = model;
+    return WAITLESS_OK;
 }
 
 void waitless_analysis_free(waitless_analysis *analysis)
@@ -382,14 +375,11 @@ int waitless_analysis_verdict(const waitless_analysis *analysis)
 typedef struct write_request {
     const wls_analyses *all;
     waitless_format format;
-    waitless_sink *sink;
-    void *user;
 } write_request;
 
-static wls_status write_analysis(waitless_context *context, void *arguments)
+static wls_status write_analysis(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const write_request *request = arguments;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
+    const write_request *request = subject;
     if (request->format == WAITLESS_FORMAT_TEXT)
         wls_write_analyses_text(writer, request->all);
     else if (request->format == WAITLESS_FORMAT_JSON)
@@ -397,12 +387,13 @@ static wls_status write_analysis(waitless_context *context, void *arguments)
     else
         return wls_fail(&context->error, WLS_ERR_USAGE,
                         "an analysis cannot be written in that format");
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_analysis_write(waitless_context *context,
                                         const waitless_analysis *analysis, waitless_format format,
                                         waitless_sink *sink, void *user)
 {
-    return wls_call(context, write_analysis, &(write_request){&analysis->all, format, sink, user});
+    return wls_call_to_write(context, write_analysis, &(write_request){&analysis->all, format},
+                             sink, user);
 }

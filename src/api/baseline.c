@@ -9,8 +9,6 @@
 typedef struct baseline_request {
     wls_report *report;
     const char *path;
-    waitless_sink *sink;
-    void *user;
 } baseline_request;
 
 static wls_identity identity_of(const wls_record *record)
@@ -26,41 +24,38 @@ static wls_identity identity_of(const wls_record *record)
     };
 }
 
-/* Both go through the findings in the order of the input, which does not depend on the timing
- * model: the file then changes only when the code does. */
-static waitless_status call_in_input_order(waitless_context *context,
-                                           wls_status (*work)(waitless_context *, void *),
-                                           waitless_report *report, baseline_request request)
+/* Writing and applying go through the findings in the order of the input, which does not depend on
+ * the timing model: the file then changes only when the code does. Returns the former setting. */
+static bool put_in_input_order(waitless_report *report)
 {
     bool kept = report->report.keeps_input_order;
     waitless_report_keep_input_order(report, true);
     wls_settle_report(&report->report);
-    request.report = &report->report;
-    waitless_status status = wls_call(context, work, &request);
-    waitless_report_keep_input_order(report, kept);
-    return status;
+    return kept;
 }
 
-static wls_status write_baseline(waitless_context *context, void *arguments)
+static wls_status write_baseline(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const baseline_request *request = arguments;
+    const baseline_request *request = subject;
     wls_baseline baseline;
     WLS_TRY(wls_start_baseline(&context->keep, request->path, &baseline, &context->error));
     for (uint32_t i = 0; i < request->report->records.count; i++)
         wls_accept_finding(&baseline, identity_of(&request->report->records.items[i]));
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
     wls_writef(writer, "{\"waitless_baseline\": %d,\n \"findings\": [", WLS_BASELINE_VERSION);
     for (uint32_t i = 0; i < baseline.entries.count; i++)
         wls_write_json_item(writer, i, wls_baseline_entry_json(&baseline.entries.items[i]));
     wls_writef(writer, "\n ]}\n");
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_report_write_baseline(waitless_context *context, waitless_report *report,
                                                const char *path, waitless_sink *sink, void *user)
 {
-    return call_in_input_order(context, write_baseline, report,
-                               (baseline_request){.path = path, .sink = sink, .user = user});
+    bool kept = put_in_input_order(report);
+    waitless_status status = wls_call_to_write(
+        context, write_baseline, &(baseline_request){&report->report, path}, sink, user);
+    waitless_report_keep_input_order(report, kept);
+    return status;
 }
 
 static wls_status apply_baseline(waitless_context *context, void *arguments)
@@ -91,5 +86,9 @@ static wls_status apply_baseline(waitless_context *context, void *arguments)
 waitless_status waitless_report_apply_baseline(waitless_context *context, waitless_report *report,
                                                const char *path)
 {
-    return call_in_input_order(context, apply_baseline, report, (baseline_request){.path = path});
+    bool kept = put_in_input_order(report);
+    waitless_status status =
+        wls_call(context, apply_baseline, &(baseline_request){&report->report, path});
+    waitless_report_keep_input_order(report, kept);
+    return status;
 }

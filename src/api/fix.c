@@ -4,8 +4,6 @@
 #include "report/diff.h"
 #include "report/fix_summary.h"
 
-#include <waitless/fix.h>
-
 struct waitless_fix {
     wls_arena arena;
     const char *name;
@@ -233,60 +231,56 @@ const waitless_fix_totals *waitless_fix_count(const waitless_fix *fix)
     return &fix->totals;
 }
 
-typedef struct write_request {
-    const waitless_fix *fix;
-    size_t most_lines;
-    waitless_sink *sink;
-    void *user;
-} write_request;
-
-static wls_status write_text(waitless_context *context, void *arguments)
+static wls_status write_text(waitless_context *context, wls_writer *writer, const void *text)
 {
-    const write_request *request = arguments;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
-    wls_write(writer, request->fix->edits.output);
-    return wls_finish_writing(writer, &context->error);
+    (void)context;
+    wls_write(writer, *(const wls_text *)text);
+    return WLS_OK;
 }
 
 waitless_status waitless_fix_write_text(waitless_context *context, const waitless_fix *fix,
                                         waitless_sink *sink, void *user)
 {
-    return wls_call(context, write_text, &(write_request){fix, 0, sink, user});
+    return wls_call_to_write(context, write_text, &fix->edits.output, sink, user);
 }
 
-static wls_status write_diff(waitless_context *context, void *arguments)
+static wls_status write_diff(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const write_request *request = arguments;
-    const waitless_fix *fix = request->fix;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
+    (void)context;
+    const waitless_fix *fix = subject;
     if (!fix->is_expanded)
         wls_write_diff(writer, fix->name, fix->input, fix->edits.splices.items,
                        fix->edits.splices.count);
     else if (waitless_fix_differs(fix))
         wls_write_diff(writer, fix->name, fix->input,
                        &(wls_splice){0, fix->input.size, fix->edits.output}, 1);
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_fix_write_diff(waitless_context *context, const waitless_fix *fix,
                                         waitless_sink *sink, void *user)
 {
-    return wls_call(context, write_diff, &(write_request){fix, 0, sink, user});
+    return wls_call_to_write(context, write_diff, fix, sink, user);
 }
 
-static wls_status write_summary(waitless_context *context, void *arguments)
+typedef struct summary_request {
+    const waitless_fix *fix;
+    size_t most_lines;
+} summary_request;
+
+static wls_status write_summary(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const write_request *request = arguments;
+    const summary_request *request = subject;
     const waitless_fix *fix = request->fix;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
     const char *file =
         fix->is_expanded ? wls_format(&context->scratch, "%s (expanded)", fix->name) : fix->name;
     wls_write_fix_summary(writer, file, &fix->edits, request->most_lines);
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_fix_write_summary(waitless_context *context, const waitless_fix *fix,
                                            size_t most_lines, waitless_sink *sink, void *user)
 {
-    return wls_call(context, write_summary, &(write_request){fix, most_lines, sink, user});
+    return wls_call_to_write(context, write_summary, &(summary_request){fix, most_lines}, sink,
+                             user);
 }

@@ -42,9 +42,19 @@ waitless_status wls_call(waitless_context *context,
                          wls_status (*work)(waitless_context *context, void *arguments),
                          void *arguments);
 
+/* wls_call() for a function that writes to the user's sink. */
+typedef wls_status wls_write_work(waitless_context *context, wls_writer *writer,
+                                  const void *subject);
+waitless_status wls_call_to_write(waitless_context *context, wls_write_work *write,
+                                  const void *subject, waitless_sink *sink, void *user);
+/* A writer in the context's scratch arena, with the context's colour setting. */
+wls_writer *wls_new_writer(waitless_context *context, waitless_sink *sink, void *user);
+
 /* An object that lives in its own arena, which must be its first member. It is zeroed. The caller
  * stores the pointer at once, and on any later failure frees it with wls_free_object(). */
 void *wls_new_object(size_t size);
+/* The same outside wls_call(): NULL, with the context's error set, if memory runs out. */
+void *wls_try_new_object(waitless_context *context, size_t size);
 void wls_free_object(void *object);
 /* The object; or NULL, having freed it, if the call that made it failed. */
 void *wls_object_unless_failed(waitless_status status, void *object);
@@ -58,8 +68,5 @@ wls_status wls_prepare_selected(waitless_context *context, const waitless_module
 
 struct waitless_traces;
 struct wls_traced *wls_traced_of(struct waitless_traces *traces);
-
-/* A writer in the context's scratch arena, with the context's colour setting. */
-wls_writer *wls_new_writer(waitless_context *context, waitless_sink *sink, void *user);
 
 #endif

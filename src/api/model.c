@@ -4,17 +4,10 @@
 #include "isa/expression.h"
 #include "report/analysis.h"
 
-static wls_status new_model(waitless_context *context, void *result)
-{
-    (void)context;
-    *(waitless_model **)result = wls_new_object(sizeof(waitless_model));
-    return WLS_OK;
-}
-
 waitless_status waitless_model_new(waitless_context *context, waitless_model **model)
 {
-    *model = NULL;
-    return wls_call(context, new_model, model);
+    *model = wls_try_new_object(context, sizeof **model);
+    return *model ? WAITLESS_OK : WAITLESS_NO_MEMORY;
 }
 
 void waitless_model_free(waitless_model *model)
@@ -68,28 +61,20 @@ waitless_status waitless_model_set_memory(waitless_context *context, waitless_mo
     return wls_call(context, set_memory, &(change){model, level});
 }
 
-typedef struct write_request {
-    const waitless_model *model;
-    waitless_sink *sink;
-    void *user;
-} write_request;
-
-static wls_status write_model(waitless_context *context, void *arguments)
+static wls_status write_model(waitless_context *context, wls_writer *writer, const void *options)
 {
-    const write_request *request = arguments;
     if (!context->input.target.processor)
         return wls_fail(&context->error, WLS_ERR_USAGE,
                         "a model is printed for a target; give one");
     wls_model model;
-    WLS_TRY(wls_choose_model(&context->input.target, &request->model->options, &context->scratch,
-                             &model, &context->error));
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
+    WLS_TRY(wls_choose_model(&context->input.target, options, &context->scratch, &model,
+                             &context->error));
     wls_write_model(writer, &model);
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_model_write(waitless_context *context, const waitless_model *model,
                                      waitless_sink *sink, void *user)
 {
-    return wls_call(context, write_model, &(write_request){model, sink, user});
+    return wls_call_to_write(context, write_model, &model->options, sink, user);
 }

@@ -5,8 +5,6 @@
 #include "api/internal.h"
 #include "timing/model_file.h"
 
-#include <waitless/analyze.h>
-
 struct waitless_model {
     wls_arena arena;
     wls_model_options options;

@@ -4,8 +4,6 @@
 #include "report/analysis.h"
 #include "report/page.h"
 
-#include <waitless/page.h>
-
 enum {
     LARGEST_PAGE = 64 << 20
 };
@@ -17,17 +15,10 @@ struct waitless_page {
     bool has_left_out;
 };
 
-static wls_status new_page(waitless_context *context, void *result)
-{
-    (void)context;
-    *(waitless_page **)result = wls_new_object(sizeof(waitless_page));
-    return WLS_OK;
-}
-
 waitless_status waitless_page_new(waitless_context *context, waitless_page **page)
 {
-    *page = NULL;
-    return wls_call(context, new_page, page);
+    *page = wls_try_new_object(context, sizeof **page);
+    return *page ? WAITLESS_OK : WAITLESS_NO_MEMORY;
 }
 
 void waitless_page_free(waitless_page *page)
@@ -157,22 +148,20 @@ waitless_status waitless_page_add(waitless_context *context, waitless_page *page
 typedef struct write_request {
     const wls_page *page;
     const wls_report *report;
-    waitless_sink *sink;
-    void *user;
 } write_request;
 
-static wls_status write_page(waitless_context *context, void *arguments)
+static wls_status write_page(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const write_request *request = arguments;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
+    (void)context;
+    const write_request *request = subject;
     wls_write_page(writer, request->page, request->report);
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_page_write(waitless_context *context, const waitless_page *page,
                                     waitless_report *report, waitless_sink *sink, void *user)
 {
     wls_settle_report(&report->report);
-    return wls_call(context, write_page,
-                    &(write_request){&page->page, &report->report, sink, user});
+    return wls_call_to_write(context, write_page, &(write_request){&page->page, &report->report},
+                             sink, user);
 }

@@ -1,20 +1,12 @@
 /* Reports: making, reading and writing them. */
 #include "api/internal.h"
 
-#include "report/explain.h"
 #include "report/formats.h"
-
-static wls_status new_report(waitless_context *context, void *result)
-{
-    (void)context;
-    *(waitless_report **)result = wls_new_object(sizeof(waitless_report));
-    return WLS_OK;
-}
 
 waitless_status waitless_report_new(waitless_context *context, waitless_report **report)
 {
-    *report = NULL;
-    return wls_call(context, new_report, report);
+    *report = wls_try_new_object(context, sizeof **report);
+    return *report ? WAITLESS_OK : WAITLESS_NO_MEMORY;
 }
 
 void waitless_report_free(waitless_report *report)
@@ -107,19 +99,16 @@ typedef void report_writer(wls_writer *writer, const wls_report *report);
 typedef struct write_request {
     const wls_report *report;
     report_writer *write;
-    waitless_sink *sink;
-    void *user;
 } write_request;
 
-static wls_status write_report(waitless_context *context, void *arguments)
+static wls_status write_report(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const write_request *request = arguments;
+    const write_request *request = subject;
     if (!request->write)
         return wls_fail(&context->error, WLS_ERR_USAGE,
                         "a report cannot be written in that format");
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
     request->write(writer, request->report);
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_report_write(waitless_context *context, waitless_report *report,
@@ -129,7 +118,8 @@ waitless_status waitless_report_write(waitless_context *context, waitless_report
                            : format == WAITLESS_FORMAT_JSON  ? wls_write_report_json
                            : format == WAITLESS_FORMAT_SARIF ? wls_write_report_sarif
                                                              : NULL;
-    return wls_call(context, write_report, &(write_request){settled(report), write, sink, user});
+    return wls_call_to_write(context, write_report, &(write_request){settled(report), write}, sink,
+                             user);
 }
 
 waitless_status waitless_report_write_list(waitless_context *context, waitless_report *report,
@@ -138,37 +128,6 @@ waitless_status waitless_report_write_list(waitless_context *context, waitless_r
     report_writer *write = format == WAITLESS_FORMAT_TEXT   ? wls_write_list_text
                            : format == WAITLESS_FORMAT_JSON ? wls_write_list_json
                                                             : NULL;
-    return wls_call(context, write_report, &(write_request){settled(report), write, sink, user});
-}
-
-typedef struct explain_request {
-    const char *rule;
-    bool as_reference;
-    waitless_sink *sink;
-    void *user;
-} explain_request;
-
-static wls_status explain(waitless_context *context, void *arguments)
-{
-    const explain_request *request = arguments;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
-    if (request->as_reference)
-        wls_write_rule_reference(writer);
-    else if (request->rule)
-        WLS_TRY(wls_explain_rule(writer, request->rule, &context->error));
-    else
-        wls_list_rules(writer);
-    return wls_finish_writing(writer, &context->error);
-}
-
-waitless_status waitless_explain(waitless_context *context, const char *rule, waitless_sink *sink,
-                                 void *user)
-{
-    return wls_call(context, explain, &(explain_request){rule, false, sink, user});
-}
-
-waitless_status waitless_write_rule_reference(waitless_context *context, waitless_sink *sink,
-                                              void *user)
-{
-    return wls_call(context, explain, &(explain_request){NULL, true, sink, user});
+    return wls_call_to_write(context, write_report, &(write_request){settled(report), write}, sink,
+                             user);
 }

@@ -3,8 +3,6 @@
 
 #include "report/trace.h"
 
-#include <waitless/trace.h>
-
 struct waitless_traces {
     wls_arena arena;
     wls_traced traced;
@@ -360,17 +358,14 @@ typedef struct write_request {
     waitless_traces *const *traces;
     size_t count;
     waitless_format format;
-    waitless_sink *sink;
-    void *user;
 } write_request;
 
-static wls_status write_traces(waitless_context *context, void *arguments)
+static wls_status write_traces(waitless_context *context, wls_writer *writer, const void *subject)
 {
-    const write_request *request = arguments;
+    const write_request *request = subject;
     wls_traced **functions = WLS_NEW_ARRAY(&context->keep, wls_traced *, request->count);
     for (size_t i = 0; i < request->count; i++)
         functions[i] = &request->traces[i]->traced;
-    wls_writer *writer = wls_new_writer(context, request->sink, request->user);
     if (request->format == WAITLESS_FORMAT_TEXT)
         wls_write_traces_text(writer, functions, request->count);
     else if (request->format == WAITLESS_FORMAT_JSON)
@@ -379,12 +374,13 @@ static wls_status write_traces(waitless_context *context, void *arguments)
         wls_write_traces_dot(writer, functions, request->count);
     else
         return wls_fail(&context->error, WLS_ERR_USAGE, "traces cannot be written in that format");
-    return wls_finish_writing(writer, &context->error);
+    return WLS_OK;
 }
 
 waitless_status waitless_traces_write(waitless_context *context, waitless_traces *const *traces,
                                       size_t count, waitless_format format, waitless_sink *sink,
                                       void *user)
 {
-    return wls_call(context, write_traces, &(write_request){traces, count, format, sink, user});
+    return wls_call_to_write(context, write_traces, &(write_request){traces, count, format}, sink,
+                             user);
 }

@@ -1,7 +1,7 @@
 /* `waitless fix` */
 #include "output.h"
 
-#include <waitless/fix.h>
+#include <waitless/waitless.h>
 
 #include <stdio.h>
 #include <string.h>

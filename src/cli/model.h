@@ -4,7 +4,7 @@
 
 #include "command.h"
 
-#include <waitless/analyze.h>
+#include <waitless/waitless.h>
 
 /* Must be the first member of the subcommand's settings. */
 typedef struct model_settings {

@@ -4,7 +4,7 @@
 
 #include "command.h"
 
-#include <waitless/page.h>
+#include <waitless/waitless.h>
 
 /* Any member may be NULL or false, for the default. */
 typedef struct page_plan {

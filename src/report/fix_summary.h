@@ -5,7 +5,7 @@
 #include "report/writer.h"
 #include "rewrite/fix.h"
 
-#include <waitless/fix.h>
+#include <waitless/waitless.h>
 
 waitless_fix_totals wls_total_fix(const wls_fix *fix);
 

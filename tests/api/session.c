@@ -1,7 +1,6 @@
 #include "api/session.h"
 
-#include <waitless/fix.h>
-#include <waitless/page.h>
+#include <waitless/waitless.h>
 
 const char session_source[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n"
                               "first:\n"

@@ -1,7 +1,7 @@
 /* Trace metrics as a client reads them. */
 #include "support/unit.h"
 
-#include <waitless/trace.h>
+#include <waitless/waitless.h>
 
 static const char diamond[] = "top: s_cbranch_scc1 .Lshort\n"
                               ".Llong: s_nop 0\n s_branch .Ljoin\n"

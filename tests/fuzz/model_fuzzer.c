@@ -1,7 +1,7 @@
 /* Model files. One that is accepted is printed, and drives the simulator. */
 #include "fuzz/exercise.h"
 
-#include <waitless/analyze.h>
+#include <waitless/waitless.h>
 
 static const char kernel[] = "k: s_load_dword s4, s[0:1], 0\n"
                              "   global_load_dword v1, v0, s[2:3]\n"

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-#include <waitless/fix.h>
+#include <waitless/waitless.h>
 
 /* The context's options, as more flags beside the WAITLESS_FIX_ ones. */
 enum {

@@ -2,7 +2,7 @@
 #include "support/unit.h"
 
 #include <string.h>
-#include <waitless/analyze.h>
+#include <waitless/waitless.h>
 
 static const char kernel[] = "first:\n"
                              "top:\n"
