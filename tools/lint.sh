@@ -24,4 +24,5 @@ each '*.js' env NODE_PATH=/usr/share/nodejs eslint --format unix
 each '*.sh' shellcheck .ci/run
 find bench tools -name '*.py' -print0 | xargs -0 mypy --strict --cache-dir "$build/mypy" || status=1
 python3 tools/check_layers.py || status=1
+tools/opcodes/generate.sh --check || status=1
 exit $status

@@ -51,11 +51,11 @@ static bool apply_trips(invocation *call, const char *value)
     return true;
 }
 
-static bool apply_path(invocation *call, const char *value)
+static bool apply_route(invocation *call, const char *value)
 {
     int shortest = 0;
     bool known =
-        parse_choice("--path", value, (const char *[]){"longest", "shortest", NULL}, &shortest);
+        parse_choice("--route", value, (const char *[]){"longest", "shortest", NULL}, &shortest);
     *number_for(call, WAITLESS_SHORTEST_PATH) = (uint64_t)shortest;
     return known;
 }
@@ -208,7 +208,7 @@ const command analyze_command = {
             {"iterations", "N", "repeat code that has no loop; or the trips of every loop (10)",
              apply_iterations, 0},
             {"trips", "LABEL=N", "the trips of one loop", apply_trips, 0},
-            {"path", "longest|shortest", "which way to take at branches", apply_path, 0},
+            {"route", "longest|shortest", "which way to take at branches", apply_route, 0},
             {"order", "layout|executed",
              "how the text lists instructions; executed if it has no label", apply_order, 0},
             {"loop", "LABEL", "analyse just this loop", apply_loop, 0},

@@ -140,6 +140,11 @@ static void write_remarks(const layout *page)
         write_remark(page, "help", wls_advice(arena, record));
 }
 
+static int place_width(wls_arena *arena, const wls_quote *quote)
+{
+    return (int)strlen(short_place(arena, &quote->place));
+}
+
 void wls_write_finding_text(wls_writer *writer, const wls_record *record)
 {
     wls_arena *arena = writer->scratch;
@@ -152,12 +157,11 @@ void wls_write_finding_text(wls_writer *writer, const wls_record *record)
     wls_write_styled(writer, WLS_BOLD, "%s", finding->message);
     wls_writef(writer, " [%s]\n", finding->rule);
 
-    layout page = {writer, record, 3};
-    const wls_quote *quotes[] = {record->producer, record->wait, record->consumer};
-    for (size_t i = 0; i < WLS_COUNT_OF(quotes); i++) {
-        int width = quotes[i] ? (int)strlen(short_place(arena, &quotes[i]->place)) : 0;
-        page.margin = WLS_MAX(page.margin, width);
-    }
+    layout page = {writer, record, WLS_MAX(3, place_width(arena, record->consumer))};
+    if (record->producer)
+        page.margin = WLS_MAX(page.margin, place_width(arena, record->producer));
+    if (record->wait)
+        page.margin = WLS_MAX(page.margin, place_width(arena, record->wait));
     write_margin(&page, "", ':');
     wls_writef(writer, " in %s\n", subject_name(arena, record->subject));
     if (record->producer)

@@ -11,7 +11,9 @@ static long allocations_before_failure = -1;
 
 static bool should_fail(void)
 {
-    return allocations_before_failure >= 0 && allocations_before_failure-- == 0;
+    if (allocations_before_failure < 0)
+        return false;
+    return allocations_before_failure-- == 0;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names. */

@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_RANDOM_H
 #define TESTS_SUPPORT_RANDOM_H
 
+#include <assert.h>
 #include <stdint.h>
 
 static inline uint64_t random_next(uint64_t *seed)
@@ -14,6 +15,7 @@ static inline uint64_t random_next(uint64_t *seed)
 
 static inline uint32_t random_below(uint64_t *seed, uint32_t bound)
 {
+    assert(bound > 0);
     return (uint32_t)(random_next(seed) % bound);
 }
 

@@ -60,6 +60,12 @@ class Reports(AnalyzeTest):
         self.assertEqual(result["cycles"], 12 * 10**9)
         self.assertEqual(result["loops"][0]["cycles_per_iteration"], 12)
 
+    def test_the_route_can_be_chosen(self):
+        text = f"kernel:\ns_cbranch_scc0 .Lend\n{MOV}.Lend:\ns_endpgm\n"
+        for route, runs in (("longest", 1), ("shortest", 0)):
+            rows = self.result(text, "--route", route)["instructions"]
+            self.assertEqual(rows[1]["executions"], runs)
+
     def test_a_fragment_runs_on_one_wave_and_a_kernel_at_its_occupancy(self):
         for text, waves in (MOV, 1), (MOV + "s_endpgm\n", 8):
             report = self.json_expecting(0, "analyze", "--target", "gfx942", "-", input=text)
