@@ -34,6 +34,17 @@ static size_t edit_distance(wls_text a, wls_text b, size_t most)
     return cost[a.size][b.size];
 }
 
+static bool have_same_letters(wls_text a, wls_text b)
+{
+    int surplus[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < a.size; i++)
+        surplus[(uint8_t)a.data[i]]++;
+    for (size_t i = 0; i < b.size; i++)
+        if (surplus[(uint8_t)b.data[i]]-- == 0)
+            return false;
+    return a.size == b.size;
+}
+
 void wls_offer_name(wls_suggestion *suggestion, const char *name)
 {
     wls_text typed = suggestion->typed, known = wls_text_of(name);
@@ -42,7 +53,12 @@ void wls_offer_name(wls_suggestion *suggestion, const char *name)
     if (longer > LONGEST_NAME || longer - shorter > allowed)
         return;
     size_t distance = edit_distance(typed, known, allowed);
-    if (distance <= allowed && (!suggestion->best || distance < suggestion->distance)) {
+    if (distance > allowed)
+        return;
+    /* Of names that are equally near, a swap is the likeliest slip: gfx924 is gfx942, not gfx904.
+     */
+    if (!suggestion->best || distance < suggestion->distance ||
+        (distance == suggestion->distance && have_same_letters(typed, known))) {
         suggestion->best = name;
         suggestion->distance = distance;
     }

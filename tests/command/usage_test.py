@@ -20,6 +20,7 @@ class Usage(CommandTest):
     def test_a_slip_gets_a_suggestion(self):
         for arguments, advice in [
             ("chekc k.s", "did you mean `check`"),
+            ("check --target gfx924 k.s", "did you mean `gfx942`"),
             ("check --strikt k.s", "did you mean `--strict`"),
             ("check --stri k.s", "did you mean `--strict`"),
             ("check --formt=json k.s", "did you mean `--format`"),
