@@ -58,7 +58,8 @@ def main() -> int:
     parser.add_argument("--build", type=absolute, default=corpus.ROOT / "build", metavar="DIR")
     parser.add_argument("--corpus", type=absolute, default=corpus.DEFAULT_DIRECTORY, metavar="DIR")
     parser.add_argument("--data", type=absolute, metavar="DIR",
-                        help="holds checkouts of ROCm's aiter, hipBLASLt and MIOpen")
+                        help="holds checkouts of ROCm's aiter, hipBLASLt and MIOpen, "
+                             "and timing/measured.jsonl")
     options = parser.parse_args()
     for name in options.names:
         if name not in names:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from common import ANALYSED, Context, Figure, at_most, cpu_seconds, measured
+from speed_bench import LINEAR
 from timing_fit import fitters
 from traces import CATEGORIES, HEADLINE, Row, mean_error, predict, read_rows
 
@@ -52,8 +53,8 @@ def speed(context: Context) -> Iterator[Figure]:
     for copies in 5_000, 50_000:
         path.write_text(BLOCK * copies)
         times.append(seconds("gfx950", path, 1, runs=3))
-    # Linear is 10, and a little more once the kernel has to clear fresh pages; quadratic is 100.
-    yield at_most("CPU time for 500,000 instructions over that for 50,000", times[1] / times[0], 20)
+    yield at_most("growth of time an instruction, from 50,000 to 500,000",
+                  times[1] / times[0] / 10, LINEAR)
 
 
 def limit_cpu_time() -> None:
