@@ -16,12 +16,12 @@ typedef struct function_writer {
     uint32_t reach;
 } function_writer;
 
-static void put(wls_writer *writer, const char *text)
+static inline void put(wls_writer *writer, const char *text)
 {
     wls_write(writer, wls_text_of(text));
 }
 
-static void put_number(wls_writer *writer, const char *before, uint64_t number)
+static inline void put_number(wls_writer *writer, const char *before, uint64_t number)
 {
     put(writer, before);
     wls_write_number(writer, number);
@@ -45,7 +45,7 @@ static wls_text quoted(wls_arena *arena, const char *label)
     return (wls_text){text, size};
 }
 
-static void put_label(const function_writer *to, const char *before, uint32_t block)
+static inline void put_label(const function_writer *to, const char *before, uint32_t block)
 {
     put(to->writer, before);
     wls_write(to->writer, block == WLS_NONE ? wls_text_of("null") : to->labels[block]);

@@ -12,15 +12,14 @@ static void flush(wls_writer *writer)
     writer->used = 0;
 }
 
-void wls_write(wls_writer *writer, wls_text text)
+void wls_write_past_buffer(wls_writer *writer, wls_text text)
 {
-    if (text.size > sizeof writer->buffer - writer->used)
-        flush(writer);
+    flush(writer);
     if (text.size > sizeof writer->buffer) {
         send(writer, text.data, text.size);
-    } else if (text.size) {
-        memcpy(writer->buffer + writer->used, text.data, text.size);
-        writer->used += text.size;
+    } else {
+        memcpy(writer->buffer, text.data, text.size);
+        writer->used = text.size;
     }
 }
 
@@ -43,11 +42,14 @@ void wls_writef(wls_writer *writer, const char *format, ...)
 
 void wls_write_number(wls_writer *writer, uint64_t number)
 {
-    char digits[20], *end = digits + sizeof digits, *first = end;
-    do
-        *--first = (char)('0' + number % 10);
-    while (number /= 10);
-    wls_write(writer, wls_text_between(first, end));
+    size_t digits = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    if (digits > sizeof writer->buffer - writer->used)
+        flush(writer);
+    writer->used += digits;
+    for (char *end = writer->buffer + writer->used; digits--; number /= 10)
+        *--end = (char)('0' + number % 10);
 }
 
 void wls_write_styled(wls_writer *writer, wls_style style, const char *format, ...)

@@ -18,7 +18,7 @@ typedef struct wls_writer {
     bool colour;
     bool failed;
     size_t used;
-    char buffer[8192];
+    char buffer[1 << 15];
 } wls_writer;
 
 typedef enum wls_style {
@@ -31,7 +31,20 @@ typedef enum wls_style {
     WLS_BLUE,
 } wls_style;
 
-void wls_write(wls_writer *writer, wls_text text);
+/* For wls_write(), when the text does not fit in what is left of the buffer. */
+void wls_write_past_buffer(wls_writer *writer, wls_text text);
+
+/* Inline, because a report is mostly short literals, whose copies then need no call. */
+static inline void wls_write(wls_writer *writer, wls_text text)
+{
+    if (text.size > sizeof writer->buffer - writer->used) {
+        wls_write_past_buffer(writer, text);
+    } else if (text.size) {
+        memcpy(writer->buffer + writer->used, text.data, text.size);
+        writer->used += text.size;
+    }
+}
+
 void wls_writef(wls_writer *writer, const char *format, ...) WLS_PRINTF(2, 3);
 /* In decimal, several times faster than wls_writef(). */
 void wls_write_number(wls_writer *writer, uint64_t number);
