@@ -64,9 +64,9 @@ static void quote_text(wls_quoter *quoter, wls_quote *quote, wls_text marked)
     const wls_operation *operation = wls_operation_at(quoter->lines.function, quote->index);
     wls_text line = wls_source_line_of(&quoter->lines, quote->index);
     wls_text text = wls_operation_text(operation);
-    const char *in_line = wls_text_holds_pointer(line, text.data)
-                              ? text.data
-                              : memmem(line.data, line.size, text.data, text.size);
+    /* An instruction that was parsed in place is found where it is, even if its line repeats it. */
+    wls_text searched = wls_text_holds_pointer(line, text.data) ? text : line;
+    const char *in_line = memmem(searched.data, searched.size, text.data, text.size);
     line = trim_around(line, in_line ? (wls_text){in_line, text.size} : (wls_text){line.data, 0});
     if (line.size)
         quote->source_line = wls_printable(quoter->keep, line);
