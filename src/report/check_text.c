@@ -145,7 +145,7 @@ static int place_width(wls_arena *arena, const wls_quote *quote)
     return (int)strlen(short_place(arena, &quote->place));
 }
 
-void wls_write_finding_text(wls_writer *writer, const wls_record *record)
+static void write_finding(wls_writer *writer, const wls_record *record)
 {
     wls_arena *arena = writer->scratch;
     wls_arena_mark mark = wls_arena_save(arena);
@@ -244,7 +244,7 @@ void wls_write_report_text(wls_writer *writer, const wls_report *report)
 {
     write_states(writer, report);
     for (uint32_t i = 0; i < report->records.count && !writer->failed; i++)
-        wls_write_finding_text(writer, &report->records.items[i]);
+        write_finding(writer, &report->records.items[i]);
     wls_write_gaps_text(writer, report);
     write_summary(writer, report);
 }

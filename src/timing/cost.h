@@ -55,14 +55,6 @@ typedef struct wls_advance {
 wls_advance wls_read_advance(const wls_model *model, const wls_cost *reader,
                              const wls_operation *operation, const wls_operand *operand);
 
-/* From a producer's start to the earliest start of an instruction that reads its result. */
-static inline uint32_t wls_operand_latency(const wls_cost *producer, wls_advance advance)
-{
-    int32_t clocks =
-        (int32_t)producer->latency - (advance.unit == producer->unit ? advance.clocks : 0);
-    return (uint32_t)WLS_MAX(clocks, 0);
-}
-
 static inline bool wls_is_memory_unit(unsigned unit)
 {
     return unit >= WLS_UNIT_LDS && unit <= WLS_UNIT_EXPORT;

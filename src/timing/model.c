@@ -93,11 +93,6 @@ const char *wls_unit_name(wls_unit unit)
     return unit_names[unit];
 }
 
-const char *wls_class_name(wls_class kind)
-{
-    return class_names[kind];
-}
-
 const char *wls_figure_name(wls_arena *arena, unsigned figure)
 {
     if (figure < WLS_FIRST_UNIT_FIGURE)

@@ -157,7 +157,6 @@ static inline uint32_t wls_unit_copies(const wls_model *model, wls_unit unit)
 /* "valu" */
 const char *wls_unit_name(wls_unit unit);
 /* "lds_read" */
-const char *wls_class_name(wls_class kind);
 /* "lds_read.latency", "unit.vmem.queue" */
 const char *wls_figure_name(wls_arena *arena, unsigned figure);
 

@@ -18,6 +18,8 @@ TEST(a_changed_block_changes_the_traces_through_it)
     assert_int_equal(waitless_open_memory(context, "k.s", diamond, sizeof diamond - 1, &input),
                      WAITLESS_OK);
     assert_int_equal(waitless_open_module(context, input, 0, &module), WAITLESS_OK);
+    assert_string_equal(waitless_function_name(module, 0), "top");
+    assert_null(waitless_function_name(module, 1));
     assert_int_equal(
         waitless_trace(context, module, 0, NULL, WAITLESS_FEWEST_INSTRUCTIONS, 1, &traces),
         WAITLESS_OK);
@@ -26,10 +28,16 @@ TEST(a_changed_block_changes_the_traces_through_it)
 
     /* On gfx942 each of these instructions takes one issue slot of 4 clocks. */
     const waitless_block_metrics *top;
+    assert_int_equal(waitless_block_count(traces), 4);
     size_t short_arm = waitless_find_block(traces, ".Lshort");
     assert_int_equal(waitless_measure_block(context, traces, 0, &top), WAITLESS_OK);
     assert_int_equal(top->successor, short_arm);
     assert_int_equal(top->resource_length, 3 * 4);
+    for (size_t i = 0; waitless_resource_name(i); i++) {
+        const char *name = waitless_resource_name(i);
+        bool is_used = strcmp(name, "branch") == 0 || strcmp(name, "issue") == 0;
+        assert_int_equal(top->resource_uses[i], is_used ? 4 : 0);
+    }
     assert_int_equal(
         waitless_traces_change_block(context, traces, short_arm, "s_nop 0\ns_nop 0\ns_nop 0"),
         WAITLESS_OK);
