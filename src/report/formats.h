@@ -12,6 +12,7 @@ void wls_write_report_sarif(wls_writer *writer, const wls_report *report);
 void wls_write_list_text(wls_writer *writer, const wls_report *report);
 void wls_write_list_json(wls_writer *writer, const wls_report *report);
 
+/* Pieces that other outputs use too. */
 void wls_write_gaps_text(wls_writer *writer, const wls_report *report);
 json_t *wls_finding_json(const wls_record *record);
 /* Writes `"not_analysed": [...]`. */

@@ -1,6 +1,7 @@
 /* Trace metrics as a client reads them. */
 #include "support/unit.h"
 
+#include <string.h>
 #include <waitless/waitless.h>
 
 static const char diamond[] = "top: s_cbranch_scc1 .Lshort\n"
