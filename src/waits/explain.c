@@ -96,7 +96,9 @@ static const char *note(const wording *w)
     case WLS_RULE_INDEXED:
         return "M0 is added to the register number, and the array's length is not in the code";
     case WLS_RULE_BARRIER:
-        return "on this chip, every counter must be zero at a barrier";
+        return "on this chip a wave at a barrier cannot take an exception, such as a page fault, "
+               "so "
+               "every counter must be zero there";
     case WLS_RULE_WRITE_AT_BARRIER:
     case WLS_RULE_TRANSFER_AT_BARRIER:
         return "a barrier does not wait for memory, so other waves may read the old bytes";
@@ -117,7 +119,8 @@ static const char *note(const wording *w)
     if (demand->record.flags & WLS_SKIPPED)
         return "vector instructions that VSKIP may skip do not count as younger events";
     if (demand->record.kind == WLS_EVENT_FLAT_LOAD || demand->record.kind == WLS_EVENT_FLAT_LDS)
-        return "a flat address may be in LDS or in memory, so it needs a wait on both counters";
+        return "a flat address may be in LDS or in memory, so it needs a wait on both counters; if "
+               "yours are never in LDS, give --flat global";
     return NULL;
 }
 
