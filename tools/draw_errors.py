@@ -29,12 +29,14 @@ def main() -> None:
     parser.add_argument("reports", nargs="+", type=Path)
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rule", action="append", help="draw only from this rule; may be repeated")
     options = parser.parse_args()
 
     families: dict[str, dict[str, list[Any]]] = {}
     for report in options.reports:
         for finding in json.loads(report.read_text())["findings"]:
-            if finding["severity"] == "error":
+            is_wanted = not options.rule or finding["rule"] in options.rule
+            if finding["severity"] == "error" and is_wanted:
                 files = families.setdefault(family_of(Path(finding["file"])), {})
                 files.setdefault(finding["file"], []).append(finding)
 
