@@ -379,6 +379,17 @@ void wls_set_code_address(wls_addresses *addresses, uint32_t *state, wls_registe
     write_register(state, pair.first + 1u, HIGH_SET);
 }
 
+/* No code lies where an address would wrap round 64 bits, so adding a carry to its high half, or
+ * taking a borrow from it, gives none in turn. A literal 0 may yet be changed by the linker. */
+static bool ends_carry(const wls_instruction *instruction, const uint32_t *state,
+                       const wls_scalar *scalar)
+{
+    return (scalar->kind == WLS_SCALAR_ADD_CARRY || scalar->kind == WLS_SCALAR_SUBTRACT_BORROW) &&
+           scalar->a.registers.count &&
+           read_register(state, scalar->a.registers.first) == HIGH_SET && scalar->b.is_constant &&
+           scalar->b.constant == 0 && instruction->size <= USUAL_SIZE;
+}
+
 static void apply_scalar(wls_addresses *addresses, uint32_t *state, uint32_t instruction,
                          const wls_scalar *scalar)
 {
@@ -387,6 +398,8 @@ static void apply_scalar(wls_addresses *addresses, uint32_t *state, uint32_t ins
         return;
     }
     uint32_t scc_set = scalar->scc == WLS_SCC_KEPT ? state[WLS_SCC] : UNKNOWN_SET;
+    if (ends_carry(&addresses->function->instructions[instruction], state, scalar))
+        scc_set = single(addresses, WLS_ATOM_CONSTANT, 0);
     uint32_t low = compute_low_half(addresses, state, instruction, scalar, &scc_set);
     if (scalar->result.count == 2)
         write_register(state, scalar->result.first + 1u,

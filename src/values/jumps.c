@@ -118,6 +118,29 @@ static wls_atom_set depart(walker *walk, const uint32_t *state, uint32_t instruc
     return served;
 }
 
+/* Tensile's long branch tests the sign of a constant distance, and then adds or subtracts it. The
+ * arm that never runs would make a false target. */
+static bool rules_out(const walker *walk, const uint32_t *state, const wls_operation *branch,
+                      bool taken)
+{
+    wls_atom_set scc = wls_atoms_in(&walk->addresses, state, WLS_SCC);
+    if (!wls_atoms_are(scc, WLS_ATOM_CONSTANT) || scc.count != 1)
+        return false;
+    bool is_set = scc.atoms[0].value != 0;
+    return (branch->mnemonic == WLS_OP_S_CBRANCH_SCC1 && is_set != taken) ||
+           (branch->mnemonic == WLS_OP_S_CBRANCH_SCC0 && is_set == taken);
+}
+
+/* A subroutine may return to the very branch that called it, with an SCC that sends it on. Joined
+ * with the caller's state, that would look like another call, from an address that is not one. */
+static void land(walker *walk, uint32_t target, const uint32_t *state)
+{
+    if (target < walk->function->instruction_count &&
+        rules_out(walk, state, wls_operation_at(walk->function, target), true))
+        wls_set_bit(walk->reached, target++);
+    arrive(walk, target, state);
+}
+
 /* `through` is the pair that held the targets. Along each edge it holds just that one. */
 static wls_status jump_locally(walker *walk, uint32_t *state, uint32_t instruction,
                                wls_atom_set targets, wls_registers through)
@@ -138,7 +161,7 @@ static wls_status jump_locally(walker *walk, uint32_t *state, uint32_t instructi
         add_jump(walk, (wls_jump){instruction, target});
         wls_set_code_address(addresses, state, through, target);
         wls_set_code_address(addresses, state, link, instruction + 1);
-        arrive(walk, target, state);
+        land(walk, target, state);
     }
     return WLS_OK;
 }
@@ -244,19 +267,6 @@ static wls_status follow(walker *walk, uint32_t *state, uint32_t index)
     default:
         return cannot_follow(walk, index, "forks and joins are not supported");
     }
-}
-
-/* Tensile's long branch tests the sign of a constant distance, and then adds or subtracts it. The
- * arm that never runs would make a false target. */
-static bool rules_out(const walker *walk, const uint32_t *state, const wls_operation *branch,
-                      bool taken)
-{
-    wls_atom_set scc = wls_atoms_in(&walk->addresses, state, WLS_SCC);
-    if (!wls_atoms_are(scc, WLS_ATOM_CONSTANT) || scc.count != 1)
-        return false;
-    bool is_set = scc.atoms[0].value != 0;
-    return (branch->mnemonic == WLS_OP_S_CBRANCH_SCC1 && is_set != taken) ||
-           (branch->mnemonic == WLS_OP_S_CBRANCH_SCC0 && is_set == taken);
 }
 
 static wls_status walk_from(walker *walk, uint32_t *state, uint32_t start)

@@ -140,6 +140,23 @@ TEST(each_caller_has_its_own_offset)
                  "s_setpc_b64 s[4:5]\n");
 }
 
+/* The routine returns to the branch on line 3, which calls it again if SCC is set. */
+#define CALLED_BY_A_BRANCH(last)                                                                   \
+    "s_getpc_b64 s[4:5]\n"                                                                         \
+    "s_cmp_eq_u32 s8, 0\n"                                                                         \
+    "s_cbranch_scc1 .Lroutine\n"                                                                   \
+    "s_endpgm\n"                                                                                   \
+    ".Lroutine: s_add_u32 s4, s4, 4\n"                                                             \
+    "s_addc_u32 s5, s5, 0\n" last "\n"                                                             \
+    "s_setpc_b64 s[4:5]\n"
+
+TEST(adding_to_an_address_leaves_no_carry)
+{
+    assert_jumps("gfx942", "8>3", CALLED_BY_A_BRANCH("s_nop 0"));
+    assert_jumps("gfx942", "8>3 8>4", CALLED_BY_A_BRANCH("s_cmp_eq_u32 s9, 0"));
+    assert_jumps("gfx942", "8>3 8>4", CALLED_BY_A_BRANCH("s_addc_u32 s9, s9, 0"));
+}
+
 TEST(subroutine_returns_to_its_callers)
 {
     assert_jumps("gfx942", "1>4 2>4 5>2 5>3",
@@ -258,6 +275,7 @@ int main(void)
         cmocka_unit_test(tensile_long_branch_follows_only_the_arm_that_runs),
         cmocka_unit_test(byte_offset),
         cmocka_unit_test(each_caller_has_its_own_offset),
+        cmocka_unit_test(adding_to_an_address_leaves_no_carry),
         cmocka_unit_test(subroutine_returns_to_its_callers),
         cmocka_unit_test(call_through_one_of_several_labels),
         cmocka_unit_test(calls_to_other_functions),
