@@ -36,7 +36,8 @@ typedef struct explorer {
     uint64_t *due;            /* by rank: the blocks with a copy whose edges are out of date */
     WLS_LIST(const wls_range *) ranges;
     wls_map range_indices;
-    history *histories; /* by term */
+    history *histories;    /* by term */
+    uint32_t *last_ranges; /* by term: the index that it last had, which saves most look-ups */
     wls_facts facts;
     WLS_LIST(wls_fact) arriving;
 } explorer;
@@ -60,8 +61,12 @@ static uint32_t range_index(explorer *walk, const wls_range *range)
 
 static void add_arriving(explorer *walk, const wls_term *term, const wls_range *range)
 {
-    if (!wls_ranges_equal(range, term->range))
-        WLS_PUSH(walk->arena, &walk->arriving, (wls_fact){term->id, range_index(walk, range)});
+    if (wls_ranges_equal(range, term->range))
+        return;
+    uint32_t *last = &walk->last_ranges[term->id];
+    if (walk->ranges.count == 0 || !wls_ranges_equal(walk->ranges.items[*last], range))
+        *last = range_index(walk, range);
+    WLS_PUSH(walk->arena, &walk->arriving, (wls_fact){term->id, *last});
 }
 
 /* Loop counters */
@@ -134,9 +139,11 @@ static int compare_facts(const void *left, const void *right)
 static void load_facts(explorer *walk, const wls_copy *copy)
 {
     wls_clear_facts(&walk->facts);
-    for (uint32_t i = 0; i < copy->fact_count; i++)
-        wls_set_fact(&walk->facts, term_at(walk, copy->facts[i].term),
-                     walk->ranges.items[copy->facts[i].range]);
+    for (uint32_t i = 0; i < copy->fact_count; i++) {
+        wls_fact fact = copy->facts[i];
+        wls_set_fact(&walk->facts, term_at(walk, fact.term), walk->ranges.items[fact.range]);
+        walk->last_ranges[fact.term] = fact.range;
+    }
     walk->facts.work += 1 + copy->fact_count / 4;
 }
 
@@ -331,6 +338,7 @@ bool wls_make_copies(const wls_cfg *cfg, const wls_relevance *relevance, wls_cop
         .incoming_index = WLS_NEW_ARRAY(arena, uint32_t, cfg->edge_count),
         .due = wls_new_bits(arena, cfg->reachable_count),
         .histories = WLS_NEW_ARRAY(arena, history, terms->all.count),
+        .last_ranges = WLS_NEW_ARRAY(arena, uint32_t, terms->all.count),
         .ranges = {WLS_NEW_RAW(arena, const wls_range *, USUAL_RANGES), 0, USUAL_RANGES},
         .facts = {.arena = arena},
     };

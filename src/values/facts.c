@@ -3,8 +3,12 @@
 #include "values/facts.h"
 
 typedef struct wls_term_facts {
-    wls_range fact, value;
+    wls_range fact;
+    const wls_range *value;
     uint32_t path, revision; /* for which the two hold */
+    bool has_computed;
+    wls_range operands[WLS_TERM_OPERANDS], computed; /* the last ones seen, and what they gave */
+    wls_range both;                                  /* `computed`, within `fact` */
 } term_facts;
 
 static term_facts *facts_of(wls_facts *facts, wls_term *term)
@@ -36,31 +40,53 @@ const wls_range *wls_fact_of(const wls_term *term)
     return &term->facts->fact;
 }
 
-static wls_range evaluate(wls_facts *facts, wls_term *term, unsigned depth)
+/* Most paths agree on most terms, so the operands are usually what they were the last time. */
+static const wls_range *compute(const wls_term *term, const wls_range *const *operands)
+{
+    term_facts *known = term->facts;
+    bool is_same = known->has_computed;
+    for (unsigned i = 0; i < WLS_TERM_OPERANDS && operands[i]; i++) {
+        is_same = is_same && wls_ranges_equal(operands[i], &known->operands[i]);
+        if (!is_same)
+            known->operands[i] = *operands[i];
+    }
+    if (!is_same)
+        known->computed =
+            wls_range_meet(*term->range, wls_compute_range(&term->form, known->operands));
+    known->has_computed = true;
+    return &known->computed;
+}
+
+/* The result lasts until a fact changes. */
+static const wls_range *evaluate(wls_facts *facts, wls_term *term, unsigned depth)
 {
     bool has_fact = term->facts && term->facts->path == facts->path;
+    const wls_range *stated = has_fact ? &term->facts->fact : term->range;
     if (depth == 0 || !term->form.operands[0])
-        return has_fact ? term->facts->fact : *term->range;
+        return stated;
     term_facts *known = facts_of(facts, term);
     if (known->revision == facts->revision)
         return known->value;
     facts->work++;
-    wls_range operands[WLS_TERM_OPERANDS] = {0};
+    const wls_range *operands[WLS_TERM_OPERANDS] = {0};
     bool is_narrower = false;
     for (unsigned i = 0; i < WLS_TERM_OPERANDS && term->form.operands[i]; i++) {
+        const wls_range *usual = term->form.operands[i]->range;
         operands[i] = evaluate(facts, term->form.operands[i], depth - 1);
-        is_narrower |= !wls_ranges_equal(&operands[i], term->form.operands[i]->range);
+        is_narrower |= operands[i] != usual && !wls_ranges_equal(operands[i], usual);
     }
-    known->value = has_fact ? known->fact : *term->range;
-    if (is_narrower)
-        known->value = wls_range_meet(known->value, wls_compute_range(&term->form, operands));
+    known->value = is_narrower ? compute(term, operands) : stated;
+    if (is_narrower && has_fact) {
+        known->both = wls_range_meet(*stated, *known->value);
+        known->value = &known->both;
+    }
     known->revision = facts->revision;
     return known->value;
 }
 
 wls_range wls_evaluate_term(wls_facts *facts, wls_term *term)
 {
-    return evaluate(facts, term, WLS_TERM_DEPTH);
+    return *evaluate(facts, term, WLS_TERM_DEPTH);
 }
 
 /* What A must be for its order to B to be in `order`. */

@@ -27,7 +27,7 @@ static const budget budgets[] = {
     {WLS_SCOPE_EVERY_FINDING,
      {.per_block = 32, .iterations = 16, .may_merge = false, .work = 1 << 13},
      1},
-    {WLS_SCOPE_LEAN, {.per_block = 128, .iterations = 4, .may_merge = true, .work = 1 << 17}, 16},
+    {WLS_SCOPE_LEAN, {.per_block = 512, .iterations = 4, .may_merge = true, .work = 1 << 18}, 32},
     {WLS_SCOPE_LEAN,
      {.per_block = MOST_GROWTH, .iterations = 1, .may_merge = true, .work = 1 << 17},
      16},

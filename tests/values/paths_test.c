@@ -302,7 +302,7 @@ TEST(branches_that_skip_only_arithmetic_do_not_use_up_the_budget)
 TEST(past_the_budget_findings_say_so)
 {
     wls_arena arena = {0};
-    assert_int_equal(count_findings("gfx942", independent_guards(&arena, 6), false), 0);
+    assert_int_equal(count_findings("gfx942", independent_guards(&arena, 9), false), 0);
     loaded *program = load_assembly("gfx942", independent_guards(&arena, 30));
     wls_findings findings = check_loaded(program, DEFAULT_OPTIONS);
     assert_true(findings.list.count > 0);
