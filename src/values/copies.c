@@ -122,7 +122,8 @@ static bool is_among_first_values(explorer *walk, const wls_term *term, const wl
     for (uint32_t i = 0; i < seen->count; i++)
         if (wls_ranges_equal(walk->ranges.items[seen->items[i]], range))
             return true;
-    bool has_known_trips = wls_range_is_constant(range) && bounds_of(walk, term).count;
+    bool has_known_trips = wls_range_is_constant(range) &&
+                           (walk->limits.keeps_constants || bounds_of(walk, term).count);
     if (seen->count >= (has_known_trips ? walk->limits.iterations : FIRST_ITERATIONS))
         return false;
     WLS_PUSH(walk->arena, seen, range_index(walk, range));

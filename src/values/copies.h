@@ -22,8 +22,9 @@ typedef WLS_LIST(wls_copy) wls_copies; /* the first is the entry */
 
 typedef struct wls_copy_limits {
     uint32_t per_block;
-    uint32_t iterations; /* values of a loop's counter that are told apart */
-    bool may_merge;      /* when a block is full; otherwise the search fails */
+    uint32_t iterations;  /* values of a loop's counter that are told apart */
+    bool keeps_constants; /* even those of a counter that no branch compares with a constant */
+    bool may_merge;       /* when a block is full; otherwise the search fails */
     uint64_t work;
 } wls_copy_limits;
 

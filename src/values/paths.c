@@ -17,10 +17,15 @@ typedef struct budget {
     uint32_t work_per_instruction;
 } budget;
 
-static const budget budget_for_returns = {
-    WLS_SCOPE_RETURNS,
-    {.per_block = 4096, .iterations = 1, .may_merge = false, .work = 1 << 20},
-    64};
+/* An offset that is added to a return address has at most 16 values, or jumps.c would have refused.
+ */
+static const budget budget_for_returns = {WLS_SCOPE_RETURNS,
+                                          {.per_block = 4096,
+                                           .iterations = 16,
+                                           .keeps_constants = true,
+                                           .may_merge = false,
+                                           .work = 1 << 20},
+                                          64};
 
 /* Tried in turn; docs/paths.md states them. */
 static const budget budgets[] = {

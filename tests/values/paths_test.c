@@ -228,6 +228,31 @@ TEST(a_subroutine_may_have_many_callers)
     wls_arena_free(&arena);
 }
 
+/* The routine adds s6 to its return address, and the first caller computes 8 or 12 for it. */
+TEST(a_return_address_may_have_a_computed_offset)
+{
+    assert_count("gfx942",
+                 "s_cbranch_scc1 .Lother\n"
+                 "s_mov_b32 s7, 4\n"
+                 "s_cbranch_vccz .Lcall\n"
+                 "s_mov_b32 s7, 8\n"
+                 ".Lcall: global_load_dword v2, v0, s[0:1]\n"
+                 "s_getpc_b64 s[4:5]\n"
+                 "s_add_u32 s6, s7, 4\n"
+                 "s_branch .Lroutine\n"
+                 "s_nop 0\n"
+                 "s_endpgm\n"
+                 ".Lother: s_getpc_b64 s[4:5]\n"
+                 "s_mov_b32 s6, 8\n"
+                 "s_branch .Lroutine\n"
+                 "v_mul_f32 v4, v2, v2\n"
+                 "s_endpgm\n"
+                 ".Lroutine: s_add_u32 s4, s4, s6\n"
+                 "s_addc_u32 s5, s5, 0\n"
+                 "s_setpc_b64 s[4:5]\n",
+                 0);
+}
+
 TEST(hazards_are_pruned_too)
 {
     assert_count("gfx900",
@@ -328,6 +353,7 @@ int main(void)
         cmocka_unit_test(a_fault_on_a_late_trip_is_found),
         cmocka_unit_test(a_subroutine_returns_only_to_its_caller),
         cmocka_unit_test(a_subroutine_may_have_many_callers),
+        cmocka_unit_test(a_return_address_may_have_a_computed_offset),
         cmocka_unit_test(hazards_are_pruned_too),
         cmocka_unit_test(a_pruned_use_does_not_hide_a_later_one),
         cmocka_unit_test(the_witness_gives_branches_and_conditions),
