@@ -126,8 +126,8 @@ static uint64_t *find_upstream(const wls_cfg *cfg, const reach *region, wls_aren
 }
 
 /* Whether the branch only skips arithmetic, so that both ways leave the same operations in flight.
- */
-static bool is_idle(const wls_function *function, uint32_t branch, const uint64_t *consumers)
+ * `ends` has a bit for each finding's producer and consumer. */
+static bool is_idle(const wls_function *function, uint32_t branch, const uint64_t *ends)
 {
     const wls_traits busy = WLS_IS_MEMORY | WLS_IS_EXPORT | WLS_IS_LDSDIR | WLS_IS_MESSAGE |
                             WLS_IS_CALL | WLS_IS_JUMP | WLS_IS_END;
@@ -137,7 +137,7 @@ static bool is_idle(const wls_function *function, uint32_t branch, const uint64_
     for (uint32_t at = branch + 1; at < target; at++) {
         const wls_instruction *skipped = &function->instructions[at];
         if (wls_has(skipped->operation, busy) || skipped->operation->wait ||
-            wls_has_bit(consumers, at) ||
+            wls_has_bit(ends, at) ||
             (wls_has(skipped->operation, WLS_IS_BRANCH) &&
              (skipped->target <= at || skipped->target > target)))
             return false;
@@ -152,18 +152,22 @@ static bool tests_exec(const wls_operation *branch)
            branch->mnemonic == WLS_OP_S_CBRANCH_EXECNZ;
 }
 
-static void drop_minor_branches(const wls_cfg *cfg, const wls_findings *findings,
-                                const reach *region, wls_arena *arena, wls_term **of_edge)
+static void drop_minor_branches(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
+                                wls_term **of_edge)
 {
-    uint64_t *consumers = wls_new_bits(arena, cfg->function->instruction_count);
-    for (uint32_t i = 0; i < findings->list.count; i++)
-        wls_set_bit(consumers, findings->list.items[i].consumer);
+    uint64_t *ends = wls_new_bits(arena, cfg->function->instruction_count);
+    for (uint32_t i = 0; i < findings->list.count; i++) {
+        const wls_finding *finding = &findings->list.items[i];
+        wls_set_bit(ends, finding->consumer);
+        if (finding->producer != WLS_NONE)
+            wls_set_bit(ends, finding->producer);
+    }
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++) {
-        uint32_t from = cfg->edges[edge].from, branch = cfg->blocks[from].end - 1;
+        uint32_t branch = cfg->blocks[cfg->edges[edge].from].end - 1;
         if (!of_edge[edge] || wls_is_constant_term(of_edge[edge]))
             continue;
         if (tests_exec(wls_operation_at(cfg->function, branch)) ||
-            (!region[from].instructions && is_idle(cfg->function, branch, consumers)))
+            is_idle(cfg->function, branch, ends))
             of_edge[edge] = NULL;
     }
 }
@@ -328,7 +332,7 @@ bool wls_find_relevance(const wls_cfg *cfg, const wls_findings *findings, wls_sc
         .cfg = cfg, .arena = arena, .relevance = relevance, .is_lean = scope == WLS_SCOPE_LEAN};
     wls_term **of_edge = relevance->conditions.of_edge;
     if (live.is_lean)
-        drop_minor_branches(cfg, findings, region, arena, of_edge);
+        drop_minor_branches(cfg, findings, arena, of_edge);
     for (uint32_t edge = 0; edge < cfg->edge_count; edge++)
         if (of_edge[edge])
             mark_tested(&live, of_edge[edge], WLS_TERM_DEPTH);

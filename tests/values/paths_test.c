@@ -2,6 +2,7 @@
  */
 #include "support/load.h"
 #include "support/unit.h"
+#include "values/paths.h"
 
 /* `first` may go to .Lskip, past the second load; `second` may go to .Lout, past the use. */
 static const char *guarded(wls_arena *arena, const char *first, const char *second)
@@ -228,29 +229,40 @@ TEST(a_subroutine_may_have_many_callers)
     wls_arena_free(&arena);
 }
 
-/* The routine adds s6 to its return address, and the first caller computes 8 or 12 for it. */
+/* The routine adds s6 to its return address, and its second caller computes 8, 12 or 16 for it. */
 TEST(a_return_address_may_have_a_computed_offset)
 {
-    assert_count("gfx942",
-                 "s_cbranch_scc1 .Lother\n"
-                 "s_mov_b32 s7, 4\n"
-                 "s_cbranch_vccz .Lcall\n"
-                 "s_mov_b32 s7, 8\n"
-                 ".Lcall: global_load_dword v2, v0, s[0:1]\n"
-                 "s_getpc_b64 s[4:5]\n"
-                 "s_add_u32 s6, s7, 4\n"
-                 "s_branch .Lroutine\n"
-                 "s_nop 0\n"
-                 "s_endpgm\n"
-                 ".Lother: s_getpc_b64 s[4:5]\n"
-                 "s_mov_b32 s6, 8\n"
-                 "s_branch .Lroutine\n"
-                 "v_mul_f32 v4, v2, v2\n"
-                 "s_endpgm\n"
-                 ".Lroutine: s_add_u32 s4, s4, s6\n"
-                 "s_addc_u32 s5, s5, 0\n"
-                 "s_setpc_b64 s[4:5]\n",
-                 0);
+    loaded *program = load_assembly("gfx942", "s_getpc_b64 s[4:5]\n"
+                                              "s_mov_b32 s6, 8\n"
+                                              "s_branch .Lroutine\n"
+                                              "s_mov_b32 s7, 0\n"
+                                              "s_cbranch_vccz .Lcall\n"
+                                              "s_mov_b32 s7, 4\n"
+                                              "s_cbranch_scc1 .Lcall\n"
+                                              "s_mov_b32 s7, 8\n"
+                                              ".Lcall: s_getpc_b64 s[4:5]\n"
+                                              "s_add_u32 s6, s7, 8\n"
+                                              "s_branch .Lroutine\n"
+                                              "s_nop 0\n"
+                                              "s_nop 0\n"
+                                              "s_endpgm\n"
+                                              ".Lroutine: s_add_u32 s4, s4, s6\n"
+                                              "s_addc_u32 s5, s5, 0\n"
+                                              "s_setpc_b64 s[4:5]\n");
+    wls_arena arena = {0};
+    wls_paths paths;
+    wls_pair_returns(&program->cfg, &arena, &paths);
+    unsigned returns = 0;
+    for (uint32_t i = 0; i < paths.cfg.block_count; i++) {
+        const wls_block *block = &paths.cfg.blocks[i];
+        if (block->end == paths.cfg.function->instruction_count) {
+            assert_int_equal(block->edge_count, 1);
+            returns++;
+        }
+    }
+    assert_int_equal(returns, 4);
+    wls_arena_free(&arena);
+    unload(program);
 }
 
 TEST(hazards_are_pruned_too)
@@ -324,6 +336,28 @@ TEST(branches_that_skip_only_arithmetic_do_not_use_up_the_budget)
     wls_arena_free(&arena);
 }
 
+TEST(nor_do_such_branches_within_a_hazard)
+{
+    wls_arena arena = {0};
+    wls_builder skips = {.arena = &arena};
+    for (unsigned i = 0; i < 40; i++)
+        wls_appendf(&skips,
+                    "s_bitcmp1_b32 s9, %u\nv_readfirstlane_b32 s10, v0\n"
+                    "s_cbranch_scc1 .La%u\nv_nop\n.La%u: v_mov_b32 v8, s10\n",
+                    i % 20, i, i);
+    wls_appendf(&skips, OUT_IF("s_cmp_eq_u32 s8, 1"));
+    loaded *program =
+        load_assembly("gfx942", guarded(&arena, SKIP_IF("s_cmp_eq_u32 s8, 1"), wls_built(&skips)));
+    wls_findings findings = check_loaded(program, DEFAULT_OPTIONS);
+    assert_int_equal(findings.list.count, 40);
+    for (uint32_t i = 0; i < findings.list.count; i++) {
+        assert_int_equal(findings.list.items[i].rule->kind, WLS_KIND_HAZARD);
+        assert_false(findings.list.items[i].paths_merged);
+    }
+    unload(program);
+    wls_arena_free(&arena);
+}
+
 TEST(past_the_budget_findings_say_so)
 {
     wls_arena arena = {0};
@@ -358,6 +392,7 @@ int main(void)
         cmocka_unit_test(a_pruned_use_does_not_hide_a_later_one),
         cmocka_unit_test(the_witness_gives_branches_and_conditions),
         cmocka_unit_test(branches_that_skip_only_arithmetic_do_not_use_up_the_budget),
+        cmocka_unit_test(nor_do_such_branches_within_a_hazard),
         cmocka_unit_test(past_the_budget_findings_say_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
