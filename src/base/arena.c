@@ -28,7 +28,7 @@ enum {
 enum {
     ALIGNMENT = 8,
     SMALLEST_CHUNK = 16 << 10,
-    SMALL_ARENA = 512 << 10, /* doubles up to this, then grows by huge pages */
+    SMALL_ARENA = 256 << 10, /* doubles up to this, then grows by huge pages */
     HUGE_PAGE = 2 << 20,
     KEPT_BY_RESET = 16 << 20,
 };
@@ -86,7 +86,7 @@ static wls_arena_chunk *take_spare(wls_arena *arena, size_t size)
 static wls_arena_chunk *new_chunk(size_t size)
 {
     size_t total = sizeof(wls_arena_chunk) + size;
-    bool is_large = total >= HUGE_PAGE;
+    bool is_large = size >= SMALL_ARENA;
     total = is_large ? (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : total;
     wls_arena_chunk *chunk = is_large ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
     if (!chunk)
