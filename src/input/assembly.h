@@ -31,6 +31,7 @@ typedef struct wls_code_label {
     uint32_t next_definition; /* numeric labels can be defined again; else WLS_NONE */
     bool before_data;         /* raw data stands between it and that statement */
     bool after_boundary;      /* the function before it was closed, or the section changed */
+    bool after_size;          /* `.size` closed the function before it */
 } wls_code_label;
 
 /* Raw data in a code section, which may be machine words or mere padding. */
@@ -50,6 +51,8 @@ typedef struct wls_assembly {
     WLS_LIST(wls_symbol) symbols;
     wls_map symbol_index;
     WLS_LIST(wls_raw_data) raw_data;
+    /* Statements in another section than the one before them, with no `.size` between the two. */
+    WLS_LIST(uint32_t) seams;
     wls_assembly_lines lines;
 } wls_assembly;
 

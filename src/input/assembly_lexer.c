@@ -80,6 +80,13 @@ wls_text wls_take_symbol(wls_text *rest)
     return name;
 }
 
+wls_text wls_next_symbol(wls_text *rest)
+{
+    while (rest->size && rest->data[0] != '"' && !is_symbol_character(rest->data[0]))
+        *rest = wls_text_after(*rest, 1);
+    return wls_take_symbol(rest);
+}
+
 /* Leaves the line feed. */
 static wls_text take_rest_of_line(wls_lexer *lexer)
 {

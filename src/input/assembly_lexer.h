@@ -38,6 +38,8 @@ bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block);
 /* Takes a symbol, bare or in quotes, off the front of `rest`, with the blanks after it. The result
  * is empty if there is none. */
 wls_text wls_take_symbol(wls_text *rest);
+/* The same, passing over the operators and blanks before it. */
+wls_text wls_next_symbol(wls_text *rest);
 
 /* In any case. A pattern that ends in `*` is a prefix. */
 bool wls_directive_matches(wls_text name, const char *pattern);

@@ -117,15 +117,12 @@ static uint32_t find_label(const reader *read, wls_text name, uint32_t statement
 static void mark_named_labels(const reader *read, wls_text text, uint32_t statement)
 {
     while (text.size) {
-        wls_text name = wls_take_symbol(&text);
-        uint32_t label = find_label(read, name, statement);
+        uint32_t label = find_label(read, wls_next_symbol(&text), statement);
         if (label != WLS_NONE) {
             read->is_named[label] = true;
             read->is_called[label] |=
                 !wls_has(read->result->instructions[statement].operation, WLS_IS_BRANCH);
         }
-        if (name.size == 0 && text.size)
-            text = wls_text_after(text, 1);
     }
 }
 
@@ -290,6 +287,24 @@ static wls_status refuse_raw_words(const reader *read)
     return fail_at(read, line, WLS_ERR_NEEDS_LLVM);
 }
 
+/* Lines that follow each other are not neighbours in memory if their sections differ. */
+static wls_status refuse_split_code(const reader *read)
+{
+    const wls_assembly *assembly = read->assembly;
+    int32_t crossing = 0;
+    uint32_t summed = 0;
+    for (uint32_t i = 0; i < assembly->seams.count; i++) {
+        uint32_t statement = assembly->seams.items[i];
+        while (summed <= statement)
+            crossing += read->crossings[summed++];
+        if (crossing > 0 || can_fall_into(read, statement)) {
+            wls_set_error(read->error, "code that changes section midway needs the assembler");
+            return fail_at(read, assembly->statements.items[statement].line, WLS_ERR_NEEDS_LLVM);
+        }
+    }
+    return WLS_OK;
+}
+
 static bool starts_function(const reader *read, uint32_t label, const function_span *current,
                             bool is_crossed)
 {
@@ -335,15 +350,44 @@ static void divide_into_functions(const reader *read)
             crossing += read->crossings[summed++];
         if (!starts_function(read, label, &current, crossing > 0))
             continue;
+        /* A compiler's function may end in a call that never returns, but it has a size. */
+        bool is_fallen_into =
+            can_fall_into(read, statement) && !assembly->labels.items[label].after_size;
         finish_function(read, current, statement, label);
         current = (function_span){
             .first = statement,
             .first_label = label,
             .symbol = symbol_of(assembly, label),
-            .is_called = read->is_called[label],
+            .is_called = read->is_called[label] || is_fallen_into,
         };
     }
     finish_function(read, current, assembly->statements.count, assembly->labels.count);
+}
+
+static int compare_start(const void *key, const void *span)
+{
+    return WLS_ORDER(*(const uint32_t *)key, ((const function_span *)span)->first);
+}
+
+static function_span *function_starting_at(const assembly_module *module, uint32_t instruction)
+{
+    return bsearch(&instruction, module->functions.items, module->functions.count,
+                   sizeof(function_span), compare_start);
+}
+
+/* A function that another branches to inherits whatever that one left in flight. */
+static void mark_tail_calls(const assembly_module *module)
+{
+    for (uint32_t i = 0; module->functions.count > 1 && i < module->functions.count; i++) {
+        const function_span *span = &module->functions.items[i];
+        for (uint32_t at = span->first; at < span->end; at++) {
+            uint32_t target = module->instructions[at].target;
+            bool leaves = target != WLS_NONE && (target < span->first || target >= span->end);
+            function_span *callee = leaves ? function_starting_at(module, target) : NULL;
+            if (callee)
+                callee->is_called = true;
+        }
+    }
 }
 
 static wls_status refuse_byte_distances(const reader *read)
@@ -385,11 +429,6 @@ static wls_status check_parsed(const assembly_module *module, const function_spa
     return status;
 }
 
-static int compare_start(const void *key, const void *span)
-{
-    return WLS_ORDER(*(const uint32_t *)key, ((const function_span *)span)->first);
-}
-
 /* Makes a target count from the function's start. One that is another function's start is a call
  * to it; any other outside the function is left open, which makes the function "not analysed". */
 static void localise_target(const assembly_module *module, const function_span *span,
@@ -397,9 +436,7 @@ static void localise_target(const assembly_module *module, const function_span *
 {
     uint32_t target = instruction->target;
     bool is_call = wls_has(instruction->operation, WLS_IS_CALL);
-    bool is_start = bsearch(&target, module->functions.items, module->functions.count, sizeof *span,
-                            compare_start);
-    if (is_start && (is_call || target != span->first)) {
+    if (function_starting_at(module, target) && (is_call || target != span->first)) {
         instruction->flow = is_call ? WLS_FLOW_CALL : WLS_FLOW_TAIL_CALL;
         instruction->target = WLS_NONE;
     } else {
@@ -522,7 +559,9 @@ wls_status wls_open_assembly(const wls_assembly *assembly, const wls_input_optio
     if (count == 0)
         return wls_fail(error, WLS_ERR_NO_CODE, "%s: there are no instructions in it",
                         assembly->source.name);
+    WLS_TRY(refuse_split_code(&read));
     divide_into_functions(&read);
+    mark_tail_calls(result);
     WLS_TRY(refuse_byte_distances(&read));
     name_functions(&read);
     *module = &result->module;

@@ -10,12 +10,19 @@
 
 #include <ctype.h>
 
+typedef struct section {
+    wls_text name; /* as written, with any flags or subsection */
+    bool is_code;
+} section;
+
 typedef struct scanner {
     wls_assembly *assembly;
     wls_lexer lexer;
     wls_error *error;
-    bool in_code, was_in_code; /* this section, and the one that .previous returns to */
-    WLS_LIST(bool) pushed_sections;
+    section current, previous; /* the second is the one that .previous returns to */
+    WLS_LIST(section) pushed_sections;
+    wls_text last_section;     /* the name of the latest instruction's */
+    bool after_size;           /* no instruction since .size */
     bool at_boundary;          /* no instruction since .size or a change of section */
     uint32_t labels_with_code; /* labels before this one have an instruction or data after them */
     uint32_t data_labels;      /* the latest labels, which stand in a data section */
@@ -76,42 +83,43 @@ static void drop_data_labels(scanner *scan)
     }
 }
 
-static wls_status switch_section(scanner *scan, bool is_code)
+static wls_status switch_section(scanner *scan, section next)
 {
     drop_data_labels(scan);
     /* Inline assembly may visit a data section in the middle of a function. */
-    scan->at_boundary |= is_code && scan->in_code;
-    scan->was_in_code = scan->in_code;
-    scan->in_code = is_code;
+    scan->at_boundary |= next.is_code && scan->current.is_code;
+    scan->previous = scan->current;
+    scan->current = next;
     return WLS_OK;
 }
 
-static wls_status read_code_section(scanner *scan, wls_text operands)
+static wls_status read_code_section(scanner *scan, wls_text subsection)
 {
-    (void)operands;
-    return switch_section(scan, true);
+    return switch_section(scan,
+                          (section){subsection.size ? subsection : wls_text_of(".text"), true});
 }
 
 static wls_status read_data_section(scanner *scan, wls_text operands)
 {
     (void)operands;
-    return switch_section(scan, false);
+    return switch_section(scan, (section){wls_text_of(".data"), false});
 }
 
 static wls_status read_section(scanner *scan, wls_text operands)
 {
-    wls_text name = wls_take_symbol(&operands);
+    wls_text whole = operands, name = wls_take_symbol(&operands);
     const char *comma = memchr(operands.data, ',', operands.size);
     operands = after_separator(
         wls_text_after(operands, comma ? (size_t)(comma - operands.data) : operands.size));
     bool executable = wls_text_contains(operands, "#execinstr") ||
                       wls_text_contains(wls_take_symbol(&operands), "x");
-    return switch_section(scan, executable || wls_text_starts_with(name, ".text"));
+    return switch_section(scan,
+                          (section){whole, executable || wls_text_starts_with(name, ".text")});
 }
 
 static wls_status read_push_section(scanner *scan, wls_text operands)
 {
-    WLS_PUSH(scan->assembly->arena, &scan->pushed_sections, scan->in_code);
+    WLS_PUSH(scan->assembly->arena, &scan->pushed_sections, scan->current);
     return read_section(scan, operands);
 }
 
@@ -126,7 +134,7 @@ static wls_status read_pop_section(scanner *scan, wls_text operands)
 static wls_status read_previous_section(scanner *scan, wls_text operands)
 {
     (void)operands;
-    return switch_section(scan, scan->was_in_code);
+    return switch_section(scan, scan->previous);
 }
 
 static wls_status read_type(scanner *scan, wls_text operands)
@@ -154,7 +162,8 @@ static wls_status read_global(scanner *scan, wls_text operands)
 
 static wls_status read_size(scanner *scan, wls_text operands)
 {
-    scan->at_boundary |= !wls_symbol_named(scan->assembly, wls_take_symbol(&operands))->is_object;
+    if (!wls_symbol_named(scan->assembly, wls_take_symbol(&operands))->is_object)
+        scan->at_boundary = scan->after_size = true;
     return WLS_OK;
 }
 
@@ -247,7 +256,7 @@ static wls_status read_raw_data(scanner *scan, wls_text operands)
 {
     (void)operands;
     wls_assembly *assembly = scan->assembly;
-    if (!scan->in_code) {
+    if (!scan->current.is_code) {
         drop_data_labels(scan);
         return WLS_OK;
     }
@@ -391,11 +400,14 @@ static wls_status read_statement(scanner *scan, wls_piece piece)
     if (piece.text.size > UINT16_MAX)
         return wls_fail(scan->error, WLS_ERR_LIMIT, "an instruction is over the limit of %d bytes",
                         UINT16_MAX);
+    if (!scan->after_size && !wls_text_equal(scan->current.name, scan->last_section))
+        WLS_PUSH(assembly->arena, &assembly->seams, assembly->statements.count);
+    scan->last_section = scan->current.name;
     uint8_t origin = scan->lexer.in_inline_assembly ? WLS_INLINE_ASSEMBLY : 0;
     WLS_PUSH(assembly->arena, &assembly->statements,
              (wls_statement){piece.text.data, piece.line, (uint16_t)piece.text.size, origin});
-    scan->at_boundary = false;
-    scan->in_code = true;
+    scan->at_boundary = scan->after_size = false;
+    scan->current.is_code = true;
     scan->data_labels = 0;
     scan->labels_with_code = assembly->labels.count;
     return WLS_OK;
@@ -405,7 +417,7 @@ static wls_status read_label(scanner *scan, wls_piece piece)
 {
     wls_assembly *assembly = scan->assembly;
     bool is_numeric = isdigit((uint8_t)piece.text.data[0]);
-    if (is_numeric && !scan->in_code)
+    if (is_numeric && !scan->current.is_code)
         return WLS_OK;
     wls_symbol *symbol = wls_symbol_named(assembly, piece.text);
     if (symbol->label != WLS_NONE) {
@@ -416,13 +428,14 @@ static wls_status read_label(scanner *scan, wls_piece piece)
         earlier->next_definition = assembly->labels.count;
     }
     symbol->label = assembly->labels.count;
-    scan->data_labels += !scan->in_code;
+    scan->data_labels += !scan->current.is_code;
     WLS_PUSH(assembly->arena, &assembly->labels,
              (wls_code_label){.symbol = (uint32_t)(symbol - assembly->symbols.items),
                               .statement = assembly->statements.count,
                               .line = piece.line,
                               .next_definition = WLS_NONE,
-                              .after_boundary = scan->at_boundary});
+                              .after_boundary = scan->at_boundary,
+                              .after_size = scan->after_size});
     return WLS_OK;
 }
 
@@ -443,11 +456,13 @@ wls_status wls_scan_assembly(wls_arena *arena, wls_source source, wls_assembly *
                              wls_error *error)
 {
     *assembly = (wls_assembly){.arena = arena, .source = source};
+    section text = {wls_text_of(".text"), true};
     scanner scan = {.assembly = assembly,
                     .lexer = wls_start_lexer(arena, source.text),
                     .error = error,
-                    .in_code = true,
-                    .was_in_code = true};
+                    .current = text,
+                    .previous = text,
+                    .last_section = text.name};
     for (wls_piece piece; (piece = wls_next_piece(&scan.lexer)).kind != WLS_PIECE_END;) {
         wls_status status = read_piece(&scan, piece);
         if (status != WLS_OK) {

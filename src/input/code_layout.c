@@ -275,17 +275,20 @@ static void mark_relocated_calls(const layout *state)
     }
 }
 
-static void mark_calls(const layout *state)
+static void mark_calls_from(const layout *state, const wls_code_range *range)
 {
-    mark_relocated_calls(state);
-    for (uint32_t i = 0; i < state->ranges->count; i++) {
-        const wls_code_range *range = &state->ranges->items[i];
-        wls_transfer transfer;
-        for (size_t at = 0;
-             wls_next_transfer(&state->lengths, code_of(state, range), &at, &transfer);)
-            if (transfer.kind != WLS_TRANSFER_STOP && transfer.target >= range->end - range->start)
-                mark_called(state, range->section, range->start + transfer.target);
+    wls_bytes code = code_of(state, range);
+    size_t stopped_at = 0; /* the end of the last instruction that does not fall through */
+    wls_transfer transfer;
+    for (size_t at = 0; wls_next_transfer(&state->lengths, code, &at, &transfer);) {
+        if (transfer.kind != WLS_TRANSFER_STOP && transfer.target >= code.size)
+            mark_called(state, range->section, range->start + transfer.target);
+        stopped_at = transfer.falls_through ? stopped_at : at;
     }
+    /* Running on into the next function hands it whatever is in flight, as a call does. A
+     * compiler's function may end in a call that never returns, but it has a size. */
+    if (range->size == 0 && stopped_at < wls_trim_padding(code).size)
+        mark_called(state, range->section, range->end);
 }
 
 void wls_find_code_ranges(wls_arena *arena, const wls_elf *elf, const wls_target *target,
@@ -301,6 +304,9 @@ void wls_find_code_ranges(wls_arena *arena, const wls_elf *elf, const wls_target
     bool only_kernels = true;
     for (uint32_t i = 0; i < ranges->count; i++)
         only_kernels &= ranges->items[i].kernel != NULL;
-    if (!only_kernels)
-        mark_calls(&state);
+    if (only_kernels)
+        return;
+    mark_relocated_calls(&state);
+    for (uint32_t i = 0; i < ranges->count; i++)
+        mark_calls_from(&state, &ranges->items[i]);
 }

@@ -5,7 +5,7 @@ import unittest
 from collections import Counter
 
 from command import CommandTest
-from forms import HOST, assemble, bundle, compress, host_object, link, tool
+from forms import FAULT, HOST, assemble, bundle, compress, host_object, link, tool
 from kernels import compiled_kernels
 
 CONFIGS = ("gfx803", "gfx942", "gfx1030", "gfx1100-wave64", "gfx1250")
@@ -94,6 +94,35 @@ class EqualFindings(CommandTest):
                 with self.subTest(source=source, form=form.name):
                     report = self.json_expecting(1, "check", "--target", chip, form)
                     self.assertEqual(essence(report), expected)
+
+    def rules_in_text_and_object(self, status, text):
+        forms = (self.write("k.s", text), self.write("k.o", assemble(text)))
+        in_text, in_object = (
+            [found["rule"] for found in
+             self.json_expecting(status, "check", "--target", "gfx900:xnack-", form)["findings"]]
+            for form in forms)
+        self.assertEqual(in_text, in_object)
+        return in_text
+
+    def test_code_goes_on_after_a_visit_to_another_section(self):
+        load, use = FAULT.splitlines(True)
+        for leave, back in ((".text 1", ".text"), ('.section .text.j,"ax"', ".previous"),
+                            ('.pushsection .text.j,"ax"', ".popsection")):
+            for before, after in (("", ""), ("s_branch on\n", "on:\n")):
+                text = f"k:\n{load}{before}{leave}\nj:\ns_endpgm\n{back}\n{after}{use}s_endpgm\n"
+                with self.subTest(text):
+                    self.assertEqual(self.rules_in_text_and_object(1, text), ["missing-wait"])
+
+    def test_a_function_that_another_runs_into_must_wait_for_it(self):
+        load, use = FAULT.splitlines(True)
+        text = f".type k,@function\n.type j,@function\nk:\n{load}{{}}j:\n{use}s_endpgm\n"
+        for way_in in ("", "s_branch j\n"):
+            with self.subTest(way_in):
+                rules = self.rules_in_text_and_object(1, text.format(way_in))
+                self.assertEqual(rules, ["entry-wait"])
+        for end in ("s_endpgm\n", "s_trap 2\n.size k, .-k\n"):
+            with self.subTest(end):
+                self.assertEqual(self.rules_in_text_and_object(0, text.format(end)), [])
 
 
 if __name__ == "__main__":
