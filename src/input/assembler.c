@@ -47,8 +47,7 @@ static wls_status run_once(const assembly_run *run, const wls_assembler_settings
     WLS_LIST(const char *) arguments = {0};
     for (size_t i = 0; i < WLS_COUNT_OF(fixed); i++)
         WLS_PUSH(arena, &arguments, fixed[i]);
-    if (!run->as_text)
-        WLS_PUSH(arena, &arguments, "--save-temp-labels");
+    WLS_PUSH(arena, &arguments, run->as_text ? "--show-encoding" : "--save-temp-labels");
     for (uint32_t i = 0; i < options->include_directories.count; i++)
         WLS_PUSH(arena, &arguments,
                  wls_format(arena, "-I=%s", options->include_directories.items[i]));

@@ -15,8 +15,16 @@ typedef struct expansion {
     wls_arena *arena;
     wls_macro_module module;
     line_edit *edits; /* by line */
+    const char *label_prefix;
     uint32_t label_count;
 } expansion;
+
+/* LLVM prints the long form of `v_nop` and its like just as it prints the short one. */
+static bool loses_its_size(wls_text instruction, size_t size)
+{
+    bool is_bare = wls_text_starts_with(wls_take_symbol(&instruction), "v_") && !instruction.size;
+    return is_bare && size > sizeof(uint32_t);
+}
 
 /* A label for the instruction, or NULL if it is not the first on its line. */
 static const char *label_for(expansion *state, const wls_function *function, uint32_t index)
@@ -30,7 +38,8 @@ static const char *label_for(expansion *state, const wls_function *function, uin
     if (index > 0 && function->instructions[index - 1].line == line)
         return NULL;
     if (!state->edits[line].label)
-        state->edits[line].label = wls_format(state->arena, ".Lexpanded%u", state->label_count++);
+        state->edits[line].label =
+            wls_format(state->arena, "%s%u", state->label_prefix, state->label_count++);
     return state->edits[line].label;
 }
 
@@ -48,6 +57,16 @@ static const char *spell(expansion *state, const wls_function *function, uint32_
     wls_text before =
         wls_text_between(text.data, wls_operand_text(instruction->operation, target).data);
     return wls_format(state->arena, "\t%.*s%s", WLS_SHOW(before), label);
+}
+
+static const char *spell_words(const expansion *state, uint32_t index,
+                               const wls_instruction *instruction)
+{
+    const wls_code_object *object = &state->module.object;
+    const uint8_t *bytes =
+        object->elf.sections[object->ranges.items[index].section].bytes.data + instruction->address;
+    return wls_format(state->arena, "\t.long 0x%08x, 0x%08x ; %.*s", wls_read32(bytes),
+                      wls_read32(bytes + 4), WLS_SHOW(wls_operation_text(instruction->operation)));
 }
 
 /* Whether the branch on that line has a number for its target, as llvm-mc prints one. */
@@ -88,15 +107,22 @@ static void respell_function(expansion *state, uint32_t index, const wls_functio
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const wls_instruction *instruction = &function->instructions[i];
         bool is_branch = wls_find_operand(instruction->operation, WLS_ROLE_TARGET) != NULL;
-        if ((words_dropped && (instruction->origin & WLS_DECODED)) ||
-            (is_branch && (instruction->origin & WLS_OWN_LINE) &&
-             ends_in_number(lines[instruction->line])))
+        bool is_dropped = words_dropped && (instruction->origin & WLS_DECODED);
+        bool has_line = instruction->origin & WLS_OWN_LINE;
+        if ((is_dropped || has_line) &&
+            loses_its_size(wls_operation_text(instruction->operation), instruction->size))
+            state->edits[instruction->line].text = spell_words(state, index, instruction);
+        else if (is_dropped || (is_branch && has_line && ends_in_number(lines[instruction->line])))
             state->edits[instruction->line].text = spell(state, function, i, is_branch);
     }
 }
 
 static wls_status respell(expansion *state, wls_text text, wls_text *result, wls_error *error)
 {
+    /* The text may have been expanded before. */
+    state->label_prefix = ".Lexpanded";
+    while (wls_text_contains(text, state->label_prefix))
+        state->label_prefix = wls_format(state->arena, "%s_", state->label_prefix);
     WLS_LIST(wls_text) lines = {0};
     WLS_PUSH(state->arena, &lines, wls_text_of("")); /* lines count from 1 */
     for (wls_text line; wls_next_line(&text, &line);)
@@ -144,6 +170,23 @@ static bool repeats_option(wls_text line, const wls_input_options *options)
     return false;
 }
 
+/* An instruction's line ends with its bytes, as in "; encoding: [0x00,0x00,0x00,0x7e]". */
+static void append_line(wls_builder *output, wls_text line)
+{
+    static const char heading[] = "; encoding: [";
+    const char *bytes = memmem(line.data, line.size, heading, strlen(heading));
+    if (!bytes || wls_text_starts_with(wls_text_trim(line), ".")) {
+        wls_appendf(output, "%.*s\n", WLS_SHOW(line));
+        return;
+    }
+    wls_text instruction = wls_text_trim(wls_text_between(line.data, bytes));
+    size_t size = 1;
+    for (; bytes < line.data + line.size; bytes++)
+        size += *bytes == ',';
+    wls_appendf(output, "\t%.*s%s\n", WLS_SHOW(instruction),
+                loses_its_size(instruction, size) ? "_e64" : "");
+}
+
 /* We write the target ourselves: older releases of llvm-mc print none. */
 static wls_text tidy_output(wls_arena *arena, const wls_macro_module *original, wls_text text)
 {
@@ -156,15 +199,14 @@ static wls_text tidy_output(wls_arena *arena, const wls_macro_module *original, 
     named.sramecc = target->sramecc;
     wls_appendf(&output, "\t.amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n",
                 wls_target_name(arena, &named));
-    bool after_blank = false;
     for (wls_text line; wls_next_line(&text, &line);) {
         wls_text trimmed = wls_text_trim(line);
-        if (wls_text_starts_with(trimmed, ".amdgcn_target") ||
+        if (trimmed.size == 0 || trimmed.data[0] == ';' ||
+            wls_text_starts_with(trimmed, ".amdgcn_target") ||
             wls_text_starts_with(trimmed, ".no_dead_strip") || /* printed after every .set */
-            repeats_option(trimmed, original->options) || (trimmed.size == 0 && after_blank))
+            repeats_option(trimmed, original->options))
             continue;
-        wls_appendf(&output, "%.*s\n", WLS_SHOW(line));
-        after_blank = trimmed.size == 0;
+        append_line(&output, line);
     }
     return wls_text_of(wls_built(&output));
 }

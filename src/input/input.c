@@ -97,6 +97,13 @@ wls_status wls_open_file(wls_arena *arena, const char *path, const wls_input_opt
     return open_input(arena, start, options, input, error);
 }
 
+wls_form wls_form_of_input(const wls_input *input)
+{
+    if (input->parts.list.count || wls_is_code_object(input->bytes))
+        return WLS_FORM_BINARY;
+    return wls_is_listing(source_of(input).text) ? WLS_FORM_LISTING : WLS_FORM_ASSEMBLY;
+}
+
 uint32_t wls_module_count(const wls_input *input)
 {
     return WLS_MAX(input->parts.list.count, 1);

@@ -81,6 +81,8 @@ wls_status wls_open_memory(wls_arena *arena, const char *name, wls_bytes bytes,
 wls_status wls_open_file(wls_arena *arena, const char *path, const wls_input_options *options,
                          const wls_input **input, wls_error *error);
 
+/* Plain assembly is told from that with macros only on opening: both give WLS_FORM_ASSEMBLY. */
+wls_form wls_form_of_input(const wls_input *input);
 /* At least 1. */
 uint32_t wls_module_count(const wls_input *input);
 wls_status wls_open_module(wls_arena *arena, const wls_input *input, uint32_t index,
@@ -90,6 +92,11 @@ wls_status wls_open_module(wls_arena *arena, const wls_input *input, uint32_t in
  * `.long` words decoded, and numeric branches given labels. Fails for a listing or a binary. */
 wls_status wls_expand_source(wls_arena *arena, const wls_module *module, wls_text *expanded,
                              wls_error *error);
+
+/* A bit for each instruction of a loaded function that the assembler made to align the next; or
+ * NULL if there is none. */
+const uint64_t *wls_find_padding(wls_arena *arena, const wls_module *module, uint32_t index,
+                                 const wls_function *function);
 
 /* Whether a sweep of a directory should open this file: it is named like assembly, or is a binary
  * that holds AMD GPU code. */

@@ -99,6 +99,27 @@ static bool find_source_line(const wls_module *base, uint32_t index,
     return true;
 }
 
+const uint64_t *wls_find_padding(wls_arena *arena, const wls_module *module, uint32_t index,
+                                 const wls_function *function)
+{
+    if (module->form != WLS_FORM_MACROS)
+        return NULL;
+    const wls_macro_module *macros = (const wls_macro_module *)module;
+    uint32_t section = macros->object.ranges.items[index].section;
+    uint64_t *padding = NULL;
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        if (wls_operation_at(function, i)->mnemonic != WLS_OP_S_NOP)
+            continue;
+        const wls_relocation *mark =
+            mark_before(macros, section, function->instructions[i].address);
+        if (!mark || wls_mark_in(macros, mark)->kind != WLS_MARK_ALIGNMENT)
+            continue;
+        padding = padding ? padding : wls_new_bits(arena, function->instruction_count);
+        wls_set_bit(padding, i);
+    }
+    return padding;
+}
+
 static const uint64_t *find_repeated_marks(wls_arena *arena, const wls_macro_module *module)
 {
     const wls_elf *elf = &module->object.elf;

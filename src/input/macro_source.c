@@ -13,6 +13,7 @@
 
 #define CALL_SYMBOL ".Lwaitless_call"
 #define DEPTH_SYMBOL ".Lwaitless_depth"
+#define COPIES_SYMBOL ".Lwaitless_copies" /* and a number: how often a repeat's body is copied */
 
 typedef struct preparer {
     wls_arena *arena;
@@ -23,12 +24,13 @@ typedef struct preparer {
     bool may_call; /* a macro may have been defined */
     wls_map source_of_path;
     uint64_t total_size;
+    uint32_t counted_repeats; /* so far; number 0 stands for what is in no repeat */
     /* Of the file in hand. */
     uint16_t source;
     uint32_t line;
     wls_lexer lexer;
     uint32_t macro_depth;
-    WLS_LIST(uint64_t) repeats; /* for each open one: how often its body is known to be copied */
+    WLS_LIST(uint32_t) repeats; /* for each open one: the number of its COPIES_SYMBOL */
     bool in_descriptor, in_empty_section;
 } preparer;
 
@@ -186,6 +188,21 @@ static wls_status read_words(preparer *state, wls_text statement, wls_text opera
     return emit(state, statement);
 }
 
+static wls_status read_alignment(preparer *state, wls_text statement, wls_text operands)
+{
+    (void)operands;
+    mark(state, WLS_MARK_ALIGNMENT);
+    return emit(state, statement);
+}
+
+/* llvm-mc would print the message in the midst of its output. */
+static wls_status drop_message(preparer *state, wls_text statement, wls_text operands)
+{
+    (void)statement;
+    (void)operands;
+    return emit(state, wls_text_of(""));
+}
+
 static wls_status open_macro(preparer *state, wls_text statement, wls_text operands)
 {
     state->macro_depth++;
@@ -199,25 +216,26 @@ static wls_status close_macro(preparer *state, wls_text statement, wls_text oper
     return copy_unmarked(state, statement, operands);
 }
 
-static uint64_t copies_so_far(const preparer *state)
+static uint32_t enclosing_repeat(const preparer *state)
 {
-    return state->repeats.count ? state->repeats.items[state->repeats.count - 1] : 1;
+    return state->repeats.count ? state->repeats.items[state->repeats.count - 1] : 0;
 }
 
 static wls_status open_list_repeat(preparer *state, wls_text statement, wls_text operands)
 {
-    uint64_t copies = copies_so_far(state);
-    WLS_PUSH(state->arena, &state->repeats, copies);
+    uint32_t enclosing = enclosing_repeat(state);
+    WLS_PUSH(state->arena, &state->repeats, enclosing);
     return copy_unmarked(state, statement, operands);
 }
 
 /* llvm-mc would make all the copies before looking at any, so it is told to check first. */
 static void guard_count(preparer *state, wls_text count, uint64_t limit)
 {
-    emitf(state,
-          ".if (%.*s)>%" PRIu64 "\n.error \"" WLS_LIMIT_MESSAGE "this repeats more than %" PRIu64
-          " times\"\n.end\n.endif",
-          WLS_SHOW(count), limit / copies_so_far(state), limit);
+    if (state->with_marks) /* a text is expanded only once it has been read with them */
+        emitf(state,
+              ".if (%.*s)>%" PRIu64 "/" COPIES_SYMBOL "%u\n.error \"" WLS_LIMIT_MESSAGE
+              "this repeats more than %" PRIu64 " times\"\n.end\n.endif",
+              WLS_SHOW(count), limit, enclosing_repeat(state), limit);
 }
 
 static wls_status read_fill(preparer *state, wls_text statement, wls_text operands)
@@ -233,12 +251,12 @@ static wls_status read_fill(preparer *state, wls_text statement, wls_text operan
 
 static wls_status open_repeat(preparer *state, wls_text statement, wls_text count)
 {
-    uint64_t copies = copies_so_far(state);
     guard_count(state, count, WLS_MAX_REPEATS);
-    int64_t value;
-    if (wls_evaluate(count, NULL, &value) == WLS_EXPRESSION_KNOWN && value > 0)
-        copies = WLS_MIN(copies * (uint64_t)WLS_MIN(value, WLS_MAX_REPEATS), WLS_MAX_REPEATS);
-    WLS_PUSH(state->arena, &state->repeats, copies);
+    uint32_t number = ++state->counted_repeats;
+    if (state->with_marks)
+        emitf(state, ".set " COPIES_SYMBOL "%u," COPIES_SYMBOL "%u*(%.*s)", number,
+              enclosing_repeat(state), WLS_SHOW(count));
+    WLS_PUSH(state->arena, &state->repeats, number);
     return emit(state, statement);
 }
 
@@ -378,6 +396,10 @@ static const struct {
     {".zero", read_fill},
     {".space", read_fill},
     {".skip", read_fill},
+    {".p2align*", read_alignment},
+    {".align", read_alignment},
+    {".balign*", read_alignment},
+    {".print", drop_message},
     {".macro", open_macro},
     {".endm", close_macro},
     {".endmacro", close_macro},
@@ -459,7 +481,7 @@ static wls_status prepare_file(preparer *state, uint16_t index)
     state->macro_depth = state->repeats.count = 0;
     state->in_descriptor = state->in_empty_section = false;
     if (index == 0 && state->with_marks) {
-        emitf(state, ".set " CALL_SYMBOL ",0\n.set " DEPTH_SYMBOL ",0");
+        emitf(state, ".set " CALL_SYMBOL ",0\n.set " DEPTH_SYMBOL ",0\n.set " COPIES_SYMBOL "0,1");
         define_old_symbols(state, source.text);
     }
     for (wls_piece piece; (piece = wls_next_piece(&state->lexer)).kind != WLS_PIECE_END;) {

@@ -11,6 +11,7 @@
 typedef enum wls_mark_kind {
     WLS_MARK_STATEMENT, /* an instruction, or a call of a macro */
     WLS_MARK_WORDS,     /* .long and its kin */
+    WLS_MARK_ALIGNMENT, /* whatever it makes depends on where it stands */
     WLS_MARK_DIRECTIVE,
 } wls_mark_kind;
 

@@ -79,6 +79,30 @@ TEST(the_expansion_is_plain_and_has_the_same_instructions)
     unload(program);
 }
 
+TEST(the_long_form_of_v_nop_stays_long)
+{
+    loaded *program = load_assembly("gfx900", "v_nop\nv_nop_e64\n.long 0xd1400000, 0\ns_endpgm\n");
+    loaded *again = load_assembly(NULL, expand(program));
+    const wls_instruction *instructions = again->cfg.function->instructions;
+    assert_int_equal(instructions[1].address, 4);
+    assert_int_equal(instructions[2].address, 12);
+    assert_int_equal(instructions[3].address, 20);
+    unload(again);
+    unload(program);
+}
+
+TEST(a_new_label_does_not_clash_with_one_from_an_earlier_expansion)
+{
+    loaded *program = load_assembly("gfx900", ".Lexpanded0: s_cbranch_scc0 1\n"
+                                              "s_branch .Lexpanded0\n"
+                                              "s_endpgm\n");
+    loaded *again = load_assembly(NULL, expand(program));
+    assert_int_equal(again->cfg.function->instructions[0].target, 2);
+    assert_int_equal(again->cfg.function->instructions[1].target, 0);
+    unload(again);
+    unload(program);
+}
+
 TEST(an_expansion_that_would_change_the_code_is_refused)
 {
     /* s_getpc_b64, with bits set in its unused source. */
@@ -96,6 +120,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_an_instruction_on_its_own_line_can_be_edited),
         cmocka_unit_test(the_expansion_is_plain_and_has_the_same_instructions),
+        cmocka_unit_test(the_long_form_of_v_nop_stays_long),
+        cmocka_unit_test(a_new_label_does_not_clash_with_one_from_an_earlier_expansion),
         cmocka_unit_test(an_expansion_that_would_change_the_code_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,6 +72,9 @@ class Macros(CommandTest):
         self.run_expecting(0, "check", *options, expanded)
         self.run_expecting(0, "check", expanded, env={**os.environ, "WAITLESS_LLVM": "/nowhere"})
 
+    def test_a_printed_message_does_not_spoil_the_object(self):
+        self.assertEqual(self.places('.print "hello"\n' + FAULT), [("main.s", 3, 2)])
+
     def test_words_are_decoded(self):
         text = ".long 0xdc508000\n.long 0x027f0000\n.long 0xbf800000, 0x7e060302\n"
         self.assertEqual(self.places(text), [("main.s", 3, 1)])
@@ -94,6 +97,11 @@ class Macros(CommandTest):
                 "s_setpc_b64 s[0:1]\ns_waitcnt vmcnt(0)\n" + USE)
         self.check(0, text.format(12))
         self.assertEqual(self.places(text.format(16)), [("main.s", 7, 1)])
+
+    def test_a_label_is_seen_anywhere_in_an_expression(self):
+        text = "k:\ns_mov_b32 s0, 4 + helper\ns_endpgm\nhelper:\ns_endpgm\n"
+        self.assertEqual([found["rule"] for found in self.check(1, text)["findings"]],
+                         ["entry-wait"])
 
     def test_functions_without_directives(self):
         text = ".rept 0\n.endr\nfirst:\ns_branch on\non:\ns_endpgm\nsecond:\n" + FAULT
@@ -145,6 +153,8 @@ class Macros(CommandTest):
         self.assertRegex(self.reason(2, "\n.rept 4000000000\ns_nop 0\n.endr\n"),
                          r"main\.s:2: .*repeats")
         self.assertIn("repeats", self.reason(2, ".rept 9999\n" * 3 + "s_nop 0\n" + ".endr\n" * 3))
+        nested = "n = 9999\n" + ".rept n\n" * 2 + "s_nop 0\n" + ".endr\n" * 2
+        self.assertIn("repeats", self.reason(2, nested))
         self.assertIn("nest", self.reason(2, '.include "main.s"\n'))
         self.assertIn("nested", self.reason(2, ".macro m\nm\n.endm\nm\n"))
         self.assertIn("repeats", self.reason(2, "s_nop 0\n.fill 1000000000, 4, 1\n"))
