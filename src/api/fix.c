@@ -8,7 +8,6 @@ struct waitless_fix {
     wls_arena arena;
     const char *name;
     wls_text input;
-    bool is_expanded; /* so the edits are to the expansion, and not to the input */
     wls_fix edits;
     waitless_fix_totals totals;
     waitless_report *report;
@@ -21,6 +20,7 @@ typedef struct opened {
 } opened;
 
 typedef struct job {
+    const waitless_input *input;
     waitless_fix *fix;
     unsigned flags;
     opened text;
@@ -45,22 +45,28 @@ static waitless_status reopen(waitless_context *context, job *work, wls_text tex
                : status;
 }
 
-static wls_status start(waitless_context *context, void *arguments)
+static wls_status check_request(waitless_context *context, void *arguments)
 {
-    job *work = arguments;
-    const wls_module *module = work->text.module->module;
+    const job *work = arguments;
     unsigned known = WAITLESS_FIX_TIGHTEN | WAITLESS_FIX_ASSUME_NO_FENCES | WAITLESS_FIX_EXPAND;
     if (work->flags & ~known)
         return wls_fail(&context->error, WLS_ERR_USAGE, "there are no fix flags %#x",
                         work->flags & ~known);
     if ((work->flags & WAITLESS_FIX_ASSUME_NO_FENCES) && !(work->flags & WAITLESS_FIX_TIGHTEN))
         return wls_fail(&context->error, WLS_ERR_USAGE, "--assume-no-fences needs --tighten");
-    if (module->form == WLS_FORM_BINARY || module->form == WLS_FORM_LISTING)
-        return wls_fail(
-            &context->error, WLS_ERR_UNSUPPORTED,
-            "%s: %s cannot be fixed, only assembly source; `waitless check` reads it", module->file,
-            module->form == WLS_FORM_BINARY ? "a code object" : "a disassembly listing");
+    wls_form form = wls_form_of_input(work->input->input);
+    if (form != WLS_FORM_ASSEMBLY)
+        return wls_fail(&context->error, WLS_ERR_UNSUPPORTED,
+                        "%s: %s cannot be fixed, only assembly source; `waitless check` reads it",
+                        work->input->name,
+                        form == WLS_FORM_BINARY ? "a code object" : "a disassembly listing");
+    return WLS_OK;
+}
 
+static wls_status start(waitless_context *context, void *arguments)
+{
+    job *work = arguments;
+    const wls_module *module = work->text.module->module;
     waitless_fix *fix = work->fix = wls_new_object(sizeof *fix);
     fix->name = wls_string(&fix->arena, wls_text_of(module->file));
     fix->input =
@@ -70,8 +76,8 @@ static wls_status start(waitless_context *context, void *arguments)
                                        .tighten = work->flags & WAITLESS_FIX_TIGHTEN,
                                        .no_fences = work->flags & WAITLESS_FIX_ASSUME_NO_FENCES},
                            .lines = {.arena = &fix->arena, .text = module->source->text}};
-    fix->is_expanded = (work->flags & WAITLESS_FIX_EXPAND) && module->form == WLS_FORM_MACROS;
-    if (!fix->is_expanded)
+    fix->edits.is_expanded = (work->flags & WAITLESS_FIX_EXPAND) && module->form == WLS_FORM_MACROS;
+    if (!fix->edits.is_expanded)
         return WLS_OK;
     return wls_expand_source(&fix->arena, module, &fix->edits.lines.text, &context->error);
 }
@@ -92,13 +98,17 @@ static wls_status fix_function(waitless_context *context, void *arguments)
 {
     const job *work = arguments;
     wls_fix *edits = &work->fix->edits;
+    const waitless_module *module = work->text.module;
     wls_cfg cfg;
-    wls_status status = wls_prepare_selected(context, work->text.module, work->function, &cfg);
-    if (status == WLS_OK)
-        wls_fix_function(edits, &edits->functions[work->function], &cfg, &context->keep,
-                         &context->scratch);
+    wls_status status = wls_prepare_selected(context, module, work->function, &cfg);
     /* One that cannot be analysed stays as it is, and the check of the output says why. */
-    return status == WLS_ERR_NO_MEMORY ? status : WLS_OK;
+    if (status != WLS_OK)
+        return status == WLS_ERR_NO_MEMORY ? status : WLS_OK;
+    const uint64_t *padding = wls_find_padding(
+        &context->keep, module->module, module->selected.items[work->function], cfg.function);
+    wls_fix_function(edits, &edits->functions[work->function], &cfg, padding, &context->keep,
+                     &context->scratch);
+    return WLS_OK;
 }
 
 static waitless_status fix_functions(waitless_context *context, job *work)
@@ -122,27 +132,18 @@ static wls_status join(waitless_context *context, void *arguments)
     return WLS_OK;
 }
 
-static wls_status check_function(waitless_context *context, void *arguments)
+static wls_status confirm_function(waitless_context *context, void *arguments)
 {
     job *work = arguments;
-    wls_report *report = &work->fix->report->report;
-    wls_origin origin;
-    WLS_TRY(wls_origin_of(context, work->text.module, work->function, &origin));
+    wls_function_fix *result = &work->fix->edits.functions[work->function];
+    if (result->patch.splices.count == 0)
+        return WLS_OK;
     wls_cfg cfg;
     wls_status status = wls_prepare_selected(context, work->text.module, work->function, &cfg);
-    work->is_confirmed &=
-        wls_confirm_fix(&work->fix->edits.functions[work->function],
-                        status == WLS_OK ? cfg.function : NULL, &context->scratch);
-    wls_findings findings;
-    if (status == WLS_OK)
-        status = wls_check_function(&cfg, &context->check, &context->keep, &context->scratch,
-                                    &findings, &context->error);
     if (status == WLS_ERR_NO_MEMORY)
         return status;
-    if (status == WLS_OK)
-        wls_report_findings(report, origin, cfg.function, &findings, &context->scratch);
-    else
-        wls_report_function_gap(report, origin, context->error.message);
+    work->is_confirmed &=
+        wls_confirm_fix(result, status == WLS_OK ? cfg.function : NULL, &context->scratch);
     return WLS_OK;
 }
 
@@ -159,40 +160,49 @@ static waitless_status read_back(waitless_context *context, job *work)
 }
 
 /* Edits that do not read back as they were meant are withdrawn, so this ends. */
-static waitless_status check_output(waitless_context *context, job *work)
+static waitless_status make_output(waitless_context *context, job *work)
 {
-    waitless_fix *fix = work->fix;
+    const wls_fix *edits = &work->fix->edits;
     waitless_status status = WAITLESS_OK;
     for (bool again = false; status == WAITLESS_OK && !work->is_confirmed; again = true) {
         status = wls_call(context, join, work);
-        if (status == WAITLESS_OK && (fix->edits.splices.count || again))
+        if (status == WAITLESS_OK && (edits->splices.count || again))
             status = read_back(context, work);
-        waitless_report_free(fix->report);
-        fix->report = NULL;
-        if (status == WAITLESS_OK)
-            status = waitless_report_new(context, &fix->report);
         work->is_confirmed = true;
-        for (work->function = 0;
-             status == WAITLESS_OK && work->function < fix->edits.function_count; work->function++)
-            status = wls_call(context, check_function, work);
+        for (work->function = 0; status == WAITLESS_OK && work->function < edits->function_count;
+             work->function++)
+            status = wls_call(context, confirm_function, work);
     }
+    return status;
+}
+
+static waitless_status check_output(waitless_context *context, const job *work)
+{
+    waitless_fix *fix = work->fix;
+    waitless_status status = waitless_report_new(context, &fix->report);
+    for (size_t i = 0; status == WAITLESS_OK && i < fix->edits.function_count; i++)
+        status = waitless_check(context, work->text.module, i, fix->report);
     return status;
 }
 
 waitless_status waitless_fix_input(waitless_context *context, const waitless_input *input,
                                    unsigned flags, waitless_fix **fix)
 {
-    job work = {.flags = flags};
-    waitless_status status = waitless_open_module(context, input, 0, &work.text.module);
+    job work = {.input = input, .flags = flags};
+    waitless_status status = wls_call(context, check_request, &work);
+    if (status == WAITLESS_OK)
+        status = waitless_open_module(context, input, 0, &work.text.module);
     if (status == WAITLESS_OK)
         status = wls_call(context, start, &work);
-    if (status == WAITLESS_OK && work.fix->is_expanded)
+    if (status == WAITLESS_OK && work.fix->edits.is_expanded)
         status = reopen(context, &work, work.fix->edits.lines.text);
     if (status == WAITLESS_OK)
         status = fix_functions(context, &work);
     /* From here on, the caller's text is needed no more. */
-    if (status == WAITLESS_OK && !work.fix->is_expanded)
+    if (status == WAITLESS_OK && !work.fix->edits.is_expanded)
         work.fix->edits.lines = (wls_lines){.text = work.fix->input};
+    if (status == WAITLESS_OK)
+        status = make_output(context, &work);
     if (status == WAITLESS_OK)
         status = check_output(context, &work);
     close_text(&work.text);
@@ -248,7 +258,7 @@ static wls_status write_diff(waitless_context *context, wls_writer *writer, cons
 {
     (void)context;
     const waitless_fix *fix = subject;
-    if (!fix->is_expanded)
+    if (!fix->edits.is_expanded)
         wls_write_diff(writer, fix->name, fix->input, fix->edits.splices.items,
                        fix->edits.splices.count);
     else if (waitless_fix_differs(fix))
@@ -272,8 +282,9 @@ static wls_status write_summary(waitless_context *context, wls_writer *writer, c
 {
     const summary_request *request = subject;
     const waitless_fix *fix = request->fix;
-    const char *file =
-        fix->is_expanded ? wls_format(&context->scratch, "%s (expanded)", fix->name) : fix->name;
+    const char *file = fix->edits.is_expanded
+                           ? wls_format(&context->scratch, "%s (expanded)", fix->name)
+                           : fix->name;
     wls_write_fix_summary(writer, file, &fix->edits, request->most_lines);
     return WLS_OK;
 }

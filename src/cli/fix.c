@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -73,13 +74,20 @@ static waitless_status write_diff(invocation *call, void *fix, waitless_sink *si
     return waitless_fix_write_diff(call->context, fix, sink, user);
 }
 
+static bool is_stream(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode));
+}
+
 static bool has_one_destination(invocation *call)
 {
     const fix_settings *settings = settings_of(call);
     if (settings->in_place && (settings->diff || call->output_path))
         complain("--in-place cannot be used with %s", settings->diff ? "--diff" : "-o");
-    else if (settings->in_place && strcmp(call->paths[0], "-") == 0)
-        complain("--in-place needs a file, not standard input");
+    else if (settings->in_place && is_stream(call->paths[0]))
+        complain("--in-place needs a file, not standard input or a pipe");
     else
         return !settings->diff || !would_overwrite_input(call, call->output_path);
     return false;

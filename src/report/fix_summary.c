@@ -19,7 +19,8 @@ static const char *const obstacles[WLS_OBSTACLE_COUNT] = {
     [WLS_WITHIN_INCLUDE] = "it belongs in an included file",
     [WLS_WITHIN_WORDS] = "it belongs among raw instruction words",
     [WLS_SYMBOLIC] = "the instruction is written with symbols",
-    [WLS_FIXED_DISTANCE] = "it would change a numeric distance that cannot be adjusted",
+    [WLS_FIXED_DISTANCE] =
+        "it would move the target of a numeric branch, an s_getpc or argument preloading",
 };
 
 waitless_fix_totals wls_total_fix(const wls_fix *fix)
@@ -109,7 +110,7 @@ static void write_refusals(wls_writer *writer, const char *file, const wls_fix *
                        *function->name ? shown(writer, function->name) : "the code",
                        shown(writer, function->setback));
     }
-    if (expanding_helps) {
+    if (expanding_helps && !fix->is_expanded) {
         wls_write_styled(writer, WLS_GREEN, "help: ");
         wls_writef(
             writer,

@@ -1,5 +1,6 @@
 #include "rewrite/fix.h"
 
+#include "base/bits.h"
 #include "rewrite/layout.h"
 #include "rewrite/repair.h"
 #include "rewrite/tighten.h"
@@ -37,22 +38,55 @@ static uint64_t shape_of(const wls_function *function, wls_arena *scratch)
     return hash;
 }
 
+/* The s_nops that align code are wait states, but any edit above them changes how many there are.
+ * So they are taken out, and the rest keep their addresses. */
+static wls_draft without_padding(const wls_cfg *cfg, const uint64_t *padding, wls_arena *keep,
+                                 wls_arena *scratch)
+{
+    wls_draft padded = {.cfg = *cfg};
+    if (!padding)
+        return padded;
+    wls_edits edits = wls_new_edits(scratch, &padded);
+    /* The last stays, since a function cannot be empty. */
+    for (uint32_t i = 0; i + 1 < cfg->function->instruction_count; i++)
+        if (wls_has_bit(padding, i))
+            wls_replace(&edits, i, NULL, NULL);
+    const wls_draft *bare = wls_apply_edits(&edits, keep, scratch);
+    const wls_function *function = bare->cfg.function;
+    for (uint32_t i = 0; i < function->instruction_count; i++)
+        function->instructions[i].address =
+            cfg->function->instructions[bare->lineage[i].original].address;
+    return (wls_draft){.cfg = bare->cfg};
+}
+
+/* Each copy of a repeat's body may be refused the same thing. */
+static bool repeats_last(const wls_function_fix *result, const wls_refusal *refusal)
+{
+    if (result->refusals.count == 0)
+        return false;
+    const wls_refusal *last = &result->refusals.items[result->refusals.count - 1];
+    return last->line == refusal->line && strcmp(last->file, refusal->file) == 0 &&
+           strcmp(last->needs, refusal->needs) == 0;
+}
+
 static void keep_refusals(wls_arena *arena, const wls_editor *editor, wls_function_fix *result)
 {
     for (uint32_t i = 0; i < editor->refusals.count; i++) {
         wls_refusal refusal = editor->refusals.items[i];
+        if (repeats_last(result, &refusal))
+            continue;
         refusal.file = wls_string(arena, wls_text_of(refusal.file));
         refusal.needs = wls_string(arena, wls_text_of(refusal.needs));
         WLS_PUSH(arena, &result->refusals, refusal);
     }
 }
 
-void wls_fix_function(wls_fix *fix, wls_function_fix *result, const wls_cfg *cfg, wls_arena *keep,
-                      wls_arena *scratch)
+void wls_fix_function(wls_fix *fix, wls_function_fix *result, const wls_cfg *cfg,
+                      const uint64_t *padding, wls_arena *keep, wls_arena *scratch)
 {
-    const wls_function *function = cfg->function;
+    const wls_draft original = without_padding(cfg, padding, keep, scratch), *draft = &original;
+    const wls_function *function = original.cfg.function;
     *result = (wls_function_fix){.name = wls_string(fix->arena, wls_text_of(function->name))};
-    const wls_draft original = {.cfg = *cfg}, *draft = &original;
     wls_error error;
     wls_editor editor = {.original = &original,
                          .options = fix->options.check,
@@ -133,10 +167,10 @@ void wls_join_fixes(wls_fix *fix)
 
 bool wls_confirm_fix(wls_function_fix *result, const wls_function *read_back, wls_arena *scratch)
 {
-    if (result->patch.splices.count == 0 ||
-        (read_back && shape_of(read_back, scratch) == result->shape))
+    if (read_back && shape_of(read_back, scratch) == result->shape)
         return true;
     withdraw(result, "was left as it is: the edited text would not be the code that was meant, as "
-                     "when a number measures across a macro or padding; --expand may help");
+                     "when a number measures across a macro or padding (--expand removes the "
+                     "macros), or is summed in steps");
     return false;
 }

@@ -10,6 +10,8 @@
 #include "rewrite/layout.h"
 
 #include "base/bits.h"
+#include "input/assembly_lexer.h"
+#include "input/branches.h"
 #include "isa/expression.h"
 #include "rewrite/hints.h"
 
@@ -68,16 +70,15 @@ static void survey_branch(survey *in, uint32_t index)
     if (!offset || offset->kind != WLS_OPERAND_CONSTANT)
         return;
     const wls_operation *written = as_written(in, index);
-    if (written) {
-        offset = wls_find_operand(written, WLS_ROLE_TARGET);
-        if (offset && offset->kind == WLS_OPERAND_CONSTANT)
-            note(in, (distance){BRANCH_OFFSET, index, index, branch->target, written, offset});
-    } else if ((branch->origin & WLS_DECODED) ||
-               (branch->target != WLS_NONE && !wls_label_at(in->function, branch->target))) {
-        /* Within a macro, a branch to a label is taken to name it. Reading the output back shows
-         * if that was wrong. */
+    offset = written ? wls_find_operand(written, WLS_ROLE_TARGET) : NULL;
+    /* A symbol or a macro that leads to a label is taken to name it. Reading the output back shows
+     * if that was wrong. */
+    bool has_no_label = branch->target < in->function->instruction_count &&
+                        !wls_label_at(in->function, branch->target);
+    if (offset && offset->kind == WLS_OPERAND_CONSTANT)
+        note(in, (distance){BRANCH_OFFSET, index, index, branch->target, written, offset});
+    else if ((branch->origin & WLS_DECODED) || has_no_label)
         note(in, (distance){UNWRITTEN, index, index, branch->target, NULL, NULL});
-    }
 }
 
 static const wls_operand *find_source(const wls_operation *operation, wls_operand_kind kind)
@@ -160,14 +161,19 @@ static void survey_sum(survey *in, uint32_t base, uint32_t holder, const wls_ope
 {
     const wls_instruction *from = &in->function->instructions[base];
     distance found = {UNWRITTEN, base, holder, WLS_NONE, written, NULL};
-    if (written && from->address != WLS_NO_ADDRESS) {
-        found.kind = arithmetic_of(written);
-        found.operand = find_source(written, WLS_OPERAND_CONSTANT);
+    /* With no jump to use it, the sum is the address of data, to which a load may add more. */
+    bool may_be_jumped_to = in->function->jump_count > 0 || holder == base;
+    if (from->address != WLS_NO_ADDRESS && may_be_jumped_to) {
+        const wls_operation *sum = written ? written : wls_operation_at(in->function, holder);
+        found.kind = arithmetic_of(sum);
+        found.operand = find_source(sum, WLS_OPERAND_CONSTANT);
         int64_t value = found.operand ? found.operand->value : follow_to_number(in, &found);
         uint64_t step = (uint64_t)(found.kind == ADDED_BYTES ? value : -value);
         if (found.operand)
             found.to = wls_instruction_at_address(in->function, from->address + from->size + step);
     }
+    if (!found.written)
+        found.kind = UNWRITTEN;
     note(in, found);
 }
 
@@ -186,38 +192,85 @@ static void survey_symbol(survey *in, uint32_t base, uint32_t holder, const wls_
         note(in, (distance){UNWRITTEN, base, holder, holder + 1, NULL, NULL});
 }
 
+static bool is_label(const survey *in, wls_text name)
+{
+    for (uint32_t i = 0; i < in->function->label_count; i++)
+        if (wls_text_equal(in->function->labels[i].name, name))
+            return true;
+    return wls_defines_label(in->editor->lines, name);
+}
+
+/* Whether an instruction takes its value from a label, which follows the code when it moves, as a
+ * `.set` symbol does not. One whose text is out of our sight, as within a macro, is taken to. */
+static bool uses_a_place(const survey *in, uint32_t index)
+{
+    wls_text text = wls_written_text(in->editor->lines, in->editor->original->cfg.function,
+                                     wls_lineage_of(in->draft, index).original);
+    if (text.size == 0)
+        return !(in->function->instructions[index].origin & WLS_DECODED);
+    if (memchr(text.data, '@', text.size))
+        return true;
+    wls_take_symbol(&text); /* the mnemonic */
+    while (text.size)
+        if (is_label(in, wls_next_symbol(&text)))
+            return true;
+    return false;
+}
+
+/* The same for a sum, whose other term may have been put in a register since the s_getpc. */
+static bool adds_a_place(const survey *in, uint32_t base, uint32_t sum)
+{
+    bool found = uses_a_place(in, sum);
+    for (uint32_t i = sum - 1; !found && i > base && sum - i < ARITHMETIC_REACH; i--) {
+        const wls_operand *result =
+            wls_find_operand(wls_operation_at(in->function, i), WLS_ROLE_DST);
+        found = result && result->kind == WLS_OPERAND_REGISTERS &&
+                wls_find_use(wls_operation_at(in->function, sum), WLS_READ, result->registers) &&
+                uses_a_place(in, i);
+    }
+    return found;
+}
+
+/* Notes the symbols in the arithmetic that follows an s_getpc. */
+static void survey_symbols(survey *in, uint32_t base)
+{
+    uint32_t end = WLS_MIN(in->function->instruction_count, base + 1 + ARITHMETIC_REACH);
+    for (uint32_t i = base + 1; i < end; i++) {
+        const wls_operation *operation = wls_operation_at(in->function, i);
+        if (wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP | WLS_IS_END) || wls_gets_pc(operation))
+            return;
+        if (operation->encoding != WLS_SOP1 && operation->encoding != WLS_SOP2)
+            continue;
+        const wls_operation *written = as_written(in, i);
+        const wls_operand *symbol = written ? find_source(written, WLS_OPERAND_SYMBOL) : NULL;
+        if (symbol)
+            survey_symbol(in, base, i, written, symbol);
+    }
+}
+
+/* Notes each use of the address that an s_getpc gives, until its low half is overwritten. */
 static void survey_program_counter(survey *in, uint32_t base)
 {
     const wls_operand *result =
         wls_find_operand(wls_operation_at(in->function, base), WLS_ROLE_DST);
     if (!result || result->kind != WLS_OPERAND_REGISTERS)
         return;
+    survey_symbols(in, base);
     wls_registers low = {result->registers.first, 1};
-    uint32_t end = WLS_MIN(in->function->instruction_count, base + 1 + ARITHMETIC_REACH);
-    bool symbolic = false;
-    for (uint32_t i = base + 1; i < end; i++) {
+    for (uint32_t i = base + 1; i < in->function->instruction_count; i++) {
         const wls_operation *operation = wls_operation_at(in->function, i);
-        if (wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP | WLS_IS_END) ||
-            operation->mnemonic == wls_operation_at(in->function, base)->mnemonic)
-            return;
-        if (operation->encoding != WLS_SOP1 && operation->encoding != WLS_SOP2)
-            continue;
-        const wls_operation *written = as_written(in, i);
-        const wls_operand *symbol = written ? find_source(written, WLS_OPERAND_SYMBOL) : NULL;
-        bool sums = arithmetic_of(operation) != UNWRITTEN && wls_find_use(operation, WLS_READ, low);
-        if (symbol) {
-            survey_symbol(in, base, i, written, symbol);
-            symbolic = true;
-        } else if (sums && !symbolic && !written &&
-                   !(in->function->instructions[i].origin & WLS_DECODED)) {
-            /* As for a branch within a macro, the distance is taken to come from a label. */
-            note(in, (distance){UNWRITTEN, base, i, i + 1, NULL, NULL});
-            return;
-        } else if (sums && !symbolic) {
-            survey_sum(in, base, i, written);
-            return;
+        if (wls_find_use(operation, WLS_READ, low) &&
+            !wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP)) {
+            const wls_operation *written = as_written(in, i);
+            if (arithmetic_of(operation) == UNWRITTEN) /* a load, or a copy that we do not follow */
+                note(in, (distance){UNWRITTEN, base, i, WLS_NONE, NULL, NULL});
+            else if (!adds_a_place(in, base, i))
+                survey_sum(in, base, i, written);
+            else if (!written)
+                note(in, (distance){UNWRITTEN, base, i, i + 1, NULL, NULL});
         }
-        symbolic |= !written && !(in->function->instructions[i].origin & WLS_DECODED);
+        if (wls_find_use(operation, WLS_WRITE, low))
+            return;
     }
 }
 
@@ -226,8 +279,7 @@ static survey survey_distances(const wls_editor *editor, const wls_draft *draft)
     survey all = {.editor = editor, .draft = draft, .function = draft->cfg.function};
     for (uint32_t i = 0; i < all.function->instruction_count; i++) {
         const wls_operation *operation = wls_operation_at(all.function, i);
-        if (operation->mnemonic == WLS_OP_S_GETPC_B64 ||
-            operation->mnemonic == WLS_OP_S_GET_PC_I64) {
+        if (wls_gets_pc(operation)) {
             survey_program_counter(&all, i);
         } else if (operation->mnemonic == WLS_OP_S_ADD_PC_I64) {
             const wls_operation *written = as_written(&all, i);

@@ -57,7 +57,8 @@ static bool is_hint_for(const wls_operation *hint, const wls_operation *next)
             !wls_has(next, WLS_IS_MESSAGE | WLS_HAS_SIDE_EFFECTS));
 }
 
-static gap find_gap(const wls_draft *draft, uint32_t instruction, wls_side side)
+static gap find_gap(const wls_editor *editor, const wls_draft *draft, uint32_t instruction,
+                    wls_side side)
 {
     const wls_function *function = draft->cfg.function;
     const wls_block *block = &draft->cfg.blocks[wls_block_of(&draft->cfg, instruction)];
@@ -68,13 +69,18 @@ static gap find_gap(const wls_draft *draft, uint32_t instruction, wls_side side)
     while (next > block->first && instruction - next < NEIGHBOURS &&
            is_hint_for(wls_operation_at(function, next - 1), consumer))
         next--;
+    /* The start of a repeat, an include or raw words can be reached from the line above. */
+    if (next > block->first && wls_obstacle_to(editor, draft, next, WLS_BEFORE) &&
+        !wls_obstacle_to(editor, draft, next - 1, WLS_AFTER))
+        return (gap){next - 1, WLS_AFTER, next, block->first, block->end};
     return (gap){next, side, next, block->first, block->end};
 }
 
 wls_obstacle wls_obstacle_to_placing(const wls_editor *editor, const wls_draft *draft,
                                      uint32_t instruction, wls_side side)
 {
-    return wls_obstacle_to(editor, draft, find_gap(draft, instruction, side).instruction, side);
+    gap at = find_gap(editor, draft, instruction, side);
+    return wls_obstacle_to(editor, draft, at.instruction, at.side);
 }
 
 static wls_obstacle insert_lines(const wls_editor *editor, wls_edits *edits, gap at,
@@ -147,7 +153,7 @@ static wls_obstacle place_wait(const wls_editor *editor, wls_edits *edits, gap a
 static unsigned lengthen_nop(const wls_editor *editor, wls_edits *edits, gap at, unsigned count,
                              const wls_reason *reason)
 {
-    if (at.side != WLS_BEFORE || at.next == at.first)
+    if (at.next == at.first)
         return count;
     const wls_operation *nop = wls_edited_operation(edits, at.next - 1);
     if (!nop || nop->mnemonic != WLS_OP_S_NOP ||
@@ -189,7 +195,7 @@ static wls_obstacle set_modifier(const wls_editor *editor, wls_edits *edits, uin
 wls_obstacle wls_place_cure(const wls_editor *editor, wls_edits *edits, uint32_t instruction,
                             const wls_cure *cure, const wls_reason *reason)
 {
-    gap at = find_gap(edits->draft, instruction, cure->after ? WLS_AFTER : WLS_BEFORE);
+    gap at = find_gap(editor, edits->draft, instruction, cure->after ? WLS_AFTER : WLS_BEFORE);
     wls_cure rest = *cure;
     switch (cure->kind) {
     case WLS_CURE_NONE:

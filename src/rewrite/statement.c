@@ -84,13 +84,32 @@ static bool has_own_line(const wls_instruction *instruction)
                                         !(instruction->origin & (WLS_EXPANDED | WLS_DECODED)));
 }
 
+wls_text wls_written_text(wls_lines *lines, const wls_function *function, uint32_t index)
+{
+    const wls_instruction *instruction = &function->instructions[index];
+    return has_own_line(instruction) ? wls_find_statement(lines, instruction).text
+                                     : wls_text_of("");
+}
+
+bool wls_defines_label(wls_lines *lines, wls_text name)
+{
+    if (!lines->has_labels) {
+        wls_lexer lexer = wls_start_lexer(lines->arena, lines->text);
+        for (wls_piece piece; (piece = wls_next_piece(&lexer)).kind != WLS_PIECE_END;)
+            if (piece.kind == WLS_PIECE_LABEL)
+                *wls_map_at(lines->arena, &lines->labels, piece.text) = piece.line;
+        lines->has_labels = true;
+    }
+    return wls_map_get(&lines->labels, name) != WLS_NONE;
+}
+
 const wls_operation *wls_written_operation(wls_lines *lines, const wls_function *function,
                                            uint32_t index, wls_arena *arena)
 {
     const wls_instruction *instruction = &function->instructions[index];
-    if (!has_own_line(instruction))
+    wls_text text = wls_written_text(lines, function, index);
+    if (text.size == 0)
         return NULL;
-    wls_text text = wls_find_statement(lines, instruction).text;
     if (wls_text_equal(text, wls_operation_text(instruction->operation)))
         return instruction->operation;
     const wls_operation *written = NULL;

@@ -2,6 +2,7 @@
 #ifndef WLS_REWRITE_STATEMENT_H
 #define WLS_REWRITE_STATEMENT_H
 
+#include "base/map.h"
 #include "rewrite/draft.h"
 
 /* What stands in the way of an edit. */
@@ -20,6 +21,8 @@ typedef struct wls_lines {
     wls_arena *arena;
     wls_text text;
     WLS_LIST(const char *) starts;
+    wls_map labels;
+    bool has_labels;
     uint64_t *repeated; /* a bit for each line in the body of a repeat */
 } wls_lines;
 
@@ -33,6 +36,11 @@ typedef struct wls_statement {
 
 /* For an instruction that comes from the function's first source. */
 wls_statement wls_find_statement(wls_lines *lines, const wls_instruction *instruction);
+
+/* An instruction's statement, symbols and all; empty unless it has a line of its own. */
+wls_text wls_written_text(wls_lines *lines, const wls_function *function, uint32_t index);
+/* Whether the text has a label of that name. */
+bool wls_defines_label(wls_lines *lines, wls_text name);
 
 /* The instruction as the user wrote it, where the assembler may have turned a label into a number.
  * NULL unless it has a line of its own that can be read without knowing any symbol. */

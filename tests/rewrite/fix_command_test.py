@@ -60,6 +60,19 @@ class Destinations(CommandTest):
         self.run_expecting(0, "fix", "--in-place", path)
         self.assertEqual(path.stat().st_mtime, 0)
 
+    def test_in_place_refuses_a_pipe(self):
+        result = self.run_expecting(2, "fix", "--in-place", "/dev/stdin", input=BROKEN)
+        self.assertIn("needs a file", result.stderr)
+
+    def test_a_full_disk_and_a_closed_pipe_are_failures(self):
+        path = self.write("k.s", BROKEN)
+        self.assertIn("No space", self.run_expecting(2, "fix", path, "-o", "/dev/full").stderr)
+        reader, writer = os.pipe()
+        os.close(reader)
+        result = self.run_expecting(2, "fix", path, preexec_fn=lambda: os.dup2(writer, 1))
+        os.close(writer)
+        self.assertIn("Broken pipe", result.stderr)
+
     def test_a_failed_write_leaves_the_original(self):
         path = self.write("k.s", BROKEN)
         self.run_expecting(2, "fix", "--in-place", path,
@@ -136,6 +149,13 @@ class Refusals(CommandTest):
         again = self.run_expecting(0, "fix", "--expand", output)
         self.assertEqual(again.stdout, output.read_text())
 
+    def test_an_expansion_that_still_needs_the_assembler_is_settled(self):
+        jump = ("n = 1\ns_getpc_b64 s[0:1]\ns_add_u32 s0, s0, 12\ns_addc_u32 s1, s1, 0\n"
+                "s_setpc_b64 s[0:1]\n  copy v1")
+        path = self.write("k.s", MACROS.replace("  copy v1", jump))
+        once = self.run_expecting(0, "fix", "--expand", path).stdout
+        self.assertEqual(self.run_expecting(0, "fix", "--expand", "-", input=once).stdout, once)
+
     def test_an_included_file_is_not_edited(self):
         included = self.write("body.inc", "ds_read_b32 v0, v9\nv_mov_b32 v1, v0\n")
         text = TARGET + 'k:\n.include "body.inc"\nds_read_b32 v2, v9\nv_mov_b32 v3, v2\ns_endpgm\n'
@@ -154,7 +174,8 @@ class Refusals(CommandTest):
     def test_a_code_object_is_refused(self):
         code_object = assemble(self.write("k.s", BROKEN), "gfx942")
         before = code_object.read_bytes()
-        result = self.run_expecting(2, "fix", "--in-place", code_object)
+        result = self.run_expecting(2, "fix", "--in-place", code_object,
+                                    env={**os.environ, "WAITLESS_LLVM": "/nowhere"})
         self.assertIn("a code object cannot be fixed", result.stderr)
         self.assertEqual(code_object.read_bytes(), before)
 

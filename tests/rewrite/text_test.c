@@ -246,6 +246,68 @@ TEST(program_counter_arithmetic_follows_its_target)
                        " s_endpgm\n");
 }
 
+TEST(no_use_of_the_program_counter_loses_its_data)
+{
+    /* Each loads the word after the s_endpgm, by a number that cannot be adjusted. */
+    static const char *const loads[] = {
+        " s_load_dword s2, s[0:1], 16\n",
+        " s_add_u32 s[n], s0, 4\n s_addc_u32 s1, s1, 0\n s_load_dword s2, s[0:1], 20\n",
+        " s_mov_b64 s[4:5], s[0:1]\n s_load_dword s2, s[4:5], 20\n",
+        " s_add_u32 s0, s0, distance\n s_addc_u32 s1, s1, 0\n s_load_dword s2, s[0:1], 0\n",
+        " s_mov_b32 s9, n\n s_add_u32 s0, s0, 20\n s_load_dword s2, s[0:1], 0\n",
+    };
+    wls_arena arena = {0};
+    for (size_t i = 0; i < WLS_COUNT_OF(loads); i++)
+        assert_partial_fix(1, "gfx942", REPAIR,
+                           wls_format(&arena,
+                                      "n = 0\ndistance = 24\n s_getpc_b64 s[0:1]\n%s"
+                                      " v_mov_b32 v0, s2\n s_endpgm\n .long 7\n",
+                                      loads[i]));
+    wls_arena_free(&arena);
+    assert_fix("gfx942", REPAIR,
+               " s_getpc_b64 s[0:1]\n"
+               " s_add_u32 s0, s0, .Ldata\n"
+               " s_addc_u32 s1, s1, 0\n"
+               " s_load_dword s2, s[0:1], 4\n"
+               "+ s_waitcnt lgkmcnt(0)\n"
+               " v_mov_b32 v0, s2\n"
+               " s_endpgm\n"
+               ".Ldata: .long 7\n");
+}
+
+TEST(a_branch_by_a_symbol_stops_only_the_edits_that_it_crosses)
+{
+    assert_partial_fix(1, "gfx942", REPAIR,
+                       "distance = 1\n"
+                       " ds_read_b32 v0, v9\n"
+                       " s_cbranch_scc0 distance\n"
+                       " v_mov_b32 v1, v0\n"
+                       " ds_read_b32 v2, v9\n"
+                       "+ s_waitcnt lgkmcnt(0)\n"
+                       " v_mov_b32 v3, v2\n"
+                       " s_endpgm\n");
+}
+
+TEST(padding_that_an_edit_would_shrink_is_not_a_cure)
+{
+    assert_fix("gfx942", REPAIR,
+               ".set n, 4\n"
+               " ds_read_b32 v0, v9\n"
+               "+ s_waitcnt lgkmcnt(0)\n"
+               " v_readfirstlane_b32 s[n], v0\n"
+               ".p2align 5\n"
+               "+ s_nop 4\n"
+               " global_store_dword v1, v2, s[4:5]\n"
+               " s_endpgm\n");
+    assert_fix("gfx942", TIGHTEN,
+               ".set n, 4\n"
+               " v_readfirstlane_b32 s[n], v0\n"
+               " s_nop 4\n"
+               ".p2align 5\n"
+               " global_store_dword v1, v2, s[4:5]\n"
+               " s_endpgm\n");
+}
+
 TEST(macros_and_symbols_survive)
 {
     assert_fix("gfx942", REPAIR,
@@ -274,6 +336,17 @@ TEST(macros_and_symbols_survive)
                        " s_endpgm\n");
 }
 
+TEST(a_wait_for_the_start_of_a_repeat_goes_above_it)
+{
+    assert_fix("gfx942", REPAIR,
+               " ds_read_b32 v0, v9\n"
+               "+ s_waitcnt lgkmcnt(0)\n"
+               ".rept 3\n"
+               " v_add_f32 v1, v0, v1\n"
+               ".endr\n"
+               " s_endpgm\n");
+}
+
 TEST(changes_and_refusals_are_counted)
 {
     wls_arena arena = {0};
@@ -283,7 +356,7 @@ TEST(changes_and_refusals_are_counted)
                             " s_waitcnt vmcnt(0)\n"
                             " v_exp_f32 v1, v0\n"
                             " v_mov_b32 v2, v1\n"
-                            ".rept 1\n"
+                            ".rept 3\n"
                             " ds_read_b32 v0, v9\n"
                             " v_mov_b32 v1, v0\n"
                             ".endr\n"
@@ -324,7 +397,11 @@ int main(void)
         cmocka_unit_test(numeric_branches_follow_their_targets),
         cmocka_unit_test(a_branch_does_not_land_on_the_offset_that_gfx1010_gets_wrong),
         cmocka_unit_test(program_counter_arithmetic_follows_its_target),
+        cmocka_unit_test(no_use_of_the_program_counter_loses_its_data),
+        cmocka_unit_test(a_branch_by_a_symbol_stops_only_the_edits_that_it_crosses),
+        cmocka_unit_test(padding_that_an_edit_would_shrink_is_not_a_cure),
         cmocka_unit_test(macros_and_symbols_survive),
+        cmocka_unit_test(a_wait_for_the_start_of_a_repeat_goes_above_it),
         cmocka_unit_test(changes_and_refusals_are_counted),
         cmocka_unit_test(a_branch_that_would_fall_short_leaves_its_function_alone),
     };

@@ -211,6 +211,24 @@ TEST(nops_shrink_to_what_any_rule_needs)
                " s_endpgm\n");
 }
 
+TEST(nops_that_may_cure_a_hazard_from_another_function_stay)
+{
+    assert_fix("gfx942", TIGHTEN,
+               " s_waitcnt 0\n"
+               " s_nop 4\n"
+               " v_mov_b32 v1, v0\n"
+               " s_setpc_b64 s[30:31]\n");
+    assert_fix("gfx942", TIGHTEN,
+               " s_swappc_b64 s[30:31], s[8:9]\n"
+               " s_branch on\n"
+               "on:\n"
+               " s_nop 15\n"
+               " s_nop 3\n"
+               "- s_nop 7\n"
+               " v_mov_b32 v1, v0\n"
+               " s_endpgm\n");
+}
+
 TEST(depctr_waits_merge_when_nothing_is_read_between)
 {
     assert_fix("gfx1100", TIGHTEN | WAVE64,
@@ -349,6 +367,7 @@ int main(void)
         cmocka_unit_test(without_fences_only_registers_matter),
         cmocka_unit_test(without_fences_barriers_transfers_and_calls_keep_their_waits),
         cmocka_unit_test(nops_shrink_to_what_any_rule_needs),
+        cmocka_unit_test(nops_that_may_cure_a_hazard_from_another_function_stay),
         cmocka_unit_test(depctr_waits_merge_when_nothing_is_read_between),
         cmocka_unit_test(a_field_that_guards_no_read_is_dropped),
         cmocka_unit_test(a_write_and_a_read_that_had_a_wait_between_them_keep_one),
