@@ -50,19 +50,23 @@ typedef struct reader {
     listing *listing;
     wls_map operations; /* text, to the first row that has it */
     uint32_t first_row, first_heading;
+    bool in_tables; /* of symbols or sections, which may stand between a file's name and its code */
     bool skipping, shows_wave64;
 } reader;
 
+static bool is_heading(wls_listing_line line)
+{
+    return line.kind == WLS_LISTED_SECTION ||
+           (line.kind == WLS_LISTED_LABEL && (line.bracketed || line.address != WLS_NO_ADDRESS));
+}
+
 bool wls_is_listing(wls_text text)
 {
-    wls_text line;
-    for (int i = 0; i < LINES_BEFORE_HEADING && wls_next_line(&text, &line); i++) {
-        wls_listing_line read = wls_read_listing_line(line);
-        if (read.kind == WLS_LISTED_SECTION ||
-            (read.kind == WLS_LISTED_LABEL && (read.bracketed || read.address != WLS_NO_ADDRESS)))
+    wls_text rest = text, line;
+    for (int i = 0; i < LINES_BEFORE_HEADING && wls_next_line(&rest, &line); i++)
+        if (is_heading(wls_read_listing_line(line)))
             return true;
-    }
-    return false;
+    return wls_is_amdgpu_listing(text);
 }
 
 bool wls_is_amdgpu_listing(wls_text text)
@@ -302,10 +306,12 @@ static wls_status read_line(reader *state, wls_text text, uint32_t number, wls_e
         return wls_fail(error, WLS_ERR_NO_CODE,
                         "%s:%u: this is a listing of %.*s, which is not AMD GPU code",
                         whole->module.file, number, WLS_SHOW(line.text));
+    if (line.kind == WLS_LISTED_FILE || is_heading(line) || line.address != WLS_NO_ADDRESS)
+        state->in_tables = line.kind == WLS_LISTED_FILE;
     if (line.kind == WLS_LISTED_SECTION) {
         finish_section(state);
         state->skipping = holds_data(line.text);
-    } else if (state->skipping) {
+    } else if (state->skipping || state->in_tables) {
         return WLS_OK;
     } else if (line.kind == WLS_LISTED_LABEL) {
         WLS_PUSH(state->arena, &whole->headings,

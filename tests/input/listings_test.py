@@ -38,7 +38,8 @@ class Listings(CommandTest):
 
     def test_every_style(self):
         styles = ([], ["--symbolize-operands"], ["--no-leading-addr", "--no-show-raw-insn"],
-                  ["--line-numbers"], ["--disassemble-all"], ["--disassemble-zeroes"])
+                  ["--line-numbers"], ["--disassemble-all"], ["--disassemble-zeroes"],
+                  ["--syms"], ["--all-headers", "--full-contents"])
         for flags in styles:
             with self.subTest(flags=flags):
                 self.check(0, self.listing(kernel("k", SKIP.format("wait")), *flags))
@@ -48,6 +49,7 @@ class Listings(CommandTest):
                 self.assertIn("v_mov_b32", text.splitlines()[found["line"] - 1])
                 self.assertEqual(found["address"] - found["producer"]["address"], 16)
                 self.assertEqual(report["summary"]["functions"], 2)
+                self.assertEqual(report["not_analysed"], [])
 
     def test_the_old_style(self):
         for text in (OLD_STYLE, "\ufeff" + OLD_STYLE.replace("\n", "\r\n")):
