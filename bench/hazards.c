@@ -37,8 +37,8 @@ static wls_findings find(bench *run, const wls_cfg *cfg, wls_demand demand)
     wls_check_options options = {0};
     wls_pass pass = {cfg, &options, &run->arena, &run->scratch, &findings, &error};
     wls_arena_mark mark = wls_arena_save(&run->scratch);
-    require(demand == WLS_DEMAND_AGREED ? wls_check_hazards(&pass)
-                                        : wls_find_hazard_cures(&pass, demand),
+    require(demand == WLS_DEMAND_USUAL ? wls_check_hazards(&pass)
+                                       : wls_find_hazard_cures(&pass, demand),
             &error);
     wls_arena_restore(&run->scratch, mark);
     return findings;
@@ -48,7 +48,7 @@ static void time_function(bench *run, const wls_cfg *cfg)
 {
     clock_t start = clock();
     for (uint32_t i = 0; i < run->number; i++)
-        find(run, cfg, WLS_DEMAND_AGREED);
+        find(run, cfg, WLS_DEMAND_USUAL);
     run->seconds += (double)(clock() - start) / CLOCKS_PER_SEC;
     run->instructions += (uint64_t)cfg->function->instruction_count * run->number;
 }
@@ -109,7 +109,7 @@ static void try_weaker(bench *run, const wls_cfg *cfg, uint32_t at, const char *
         return;
     wls_arena_mark mark = wls_arena_save(&run->arena);
     wls_cfg weakened = change(run, cfg->function, at, operation);
-    const wls_finding *finding = find_new(run, cfg, &weakened, WLS_DEMAND_AGREED);
+    const wls_finding *finding = find_new(run, cfg, &weakened, WLS_DEMAND_USUAL);
     const char *outcome = finding && finding->severity == WLS_ERROR ? "error" : "warning";
     if (!finding) {
         finding = find_new(run, cfg, &weakened, WLS_DEMAND_LLVM);

@@ -126,7 +126,7 @@ static wls_status plan_and_run(const wls_pass *pass, wls_demand demand, wls_assu
 
 wls_status wls_check_hazards(const wls_pass *pass)
 {
-    wls_demand demand = pass->options->strict ? WLS_DEMAND_ANY : WLS_DEMAND_AGREED;
+    wls_demand demand = pass->options->strict ? WLS_DEMAND_ANY : WLS_DEMAND_USUAL;
     return plan_and_run(pass, demand, WLS_ERRORS_ARE_CURED);
 }
 

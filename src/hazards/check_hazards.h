@@ -10,6 +10,7 @@
 /* Whose demands count. Each level includes those before it. */
 typedef enum wls_demand {
     WLS_DEMAND_AGREED, /* what the sources agree on, or hardware reports prove: errors */
+    WLS_DEMAND_USUAL,  /* what is too well founded to pass in silence: warnings, always shown */
     WLS_DEMAND_LLVM,   /* what LLVM 22 pads besides */
     WLS_DEMAND_ANY,    /* what any source asks for: --strict */
 } wls_demand;

@@ -167,7 +167,7 @@ void wls_describe_hit(const wls_engine *engine, const wls_hit *hit, wls_finding 
         describe_clause(engine, finding);
         return;
     }
-    finding->note = hazard->note;
+    finding->note = planned->row->doubt ? planned->row->doubt : hazard->note;
     if (finding->rule != &hazard->rule)
         finding->note = wls_format(engine->pass->keep, "the code there could break the rule %s",
                                    hazard->rule.name);

@@ -188,6 +188,17 @@ wls_matrix_shape wls_matrix_shape_of(const wls_operation *operation)
     return shapes[operation->mnemonic];
 }
 
+wls_matrix_shape wls_hazard_shape_of(const wls_operation *operation)
+{
+    static const unsigned longest_plain_input = 8;
+    wls_matrix_shape shape = wls_matrix_shape_of(operation);
+    if (shape != WLS_WMMA_FLOAT)
+        return shape;
+    unsigned longest = WLS_MAX(wls_find_operand(operation, WLS_ROLE_SRC0)->registers.count,
+                               wls_find_operand(operation, WLS_ROLE_SRC1)->registers.count);
+    return longest > longest_plain_input ? WLS_WMMA_LONG : shape;
+}
+
 unsigned wls_matrix_passes(const wls_target *target, const wls_operation *operation)
 {
     static const wls_families half_rate_doubles = WLS_GFX950;

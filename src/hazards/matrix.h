@@ -21,6 +21,7 @@ typedef enum wls_matrix_shape {
     /* gfx1250's WMMA, beside which other vector instructions run. */
     WLS_WMMA_SHORT,    /* 16x16x64 with 8-bit floats; f8f6f4 with two fp4 inputs */
     WLS_WMMA_FLOAT,    /* the other floats of 16 bits or fewer */
+    WLS_WMMA_LONG,     /* those of them with an input of over 8 VGPRs: see wls_hazard_shape_of() */
     WLS_WMMA_WIDE_FP8, /* f8f6f4 with an 8-bit input */
     WLS_WMMA_INTEGER,
     WLS_SWMMAC_FLOAT,
@@ -29,6 +30,8 @@ typedef enum wls_matrix_shape {
 } wls_matrix_shape;
 
 wls_matrix_shape wls_matrix_shape_of(const wls_operation *operation);
+/* The same, but with WLS_WMMA_LONG told apart, which only the hazards of gfx1251 call for. */
+wls_matrix_shape wls_hazard_shape_of(const wls_operation *operation);
 
 static inline bool wls_is_xdl(wls_matrix_shape shape)
 {

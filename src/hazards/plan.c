@@ -94,7 +94,7 @@ static bool is_cut_short(const wls_hazard_row *row, wls_demand demand)
         return true;
     bool is_pair_of_instructions = row->consumer.is && row->start == WLS_AT_PRODUCERS &&
                                    (!row->own_code || wls_is_pair_row(row));
-    return demand == WLS_DEMAND_ANY && row->demand == WLS_DEMAND_AGREED && is_pair_of_instructions;
+    return demand == WLS_DEMAND_ANY && row->demand <= WLS_DEMAND_USUAL && is_pair_of_instructions;
 }
 
 /* A first, coarse sieve, by the classes that occur in the function. */

@@ -204,6 +204,8 @@ static wls_classes classes_of_special(wls_special special)
         return READS_SCRATCH_BASE_LO;
     case WLS_SPECIAL_SCRATCH_BASE_HI:
         return READS_SCRATCH_BASE_HI;
+    case WLS_SPECIAL_SCRATCH_BASE:
+        return READS_SCRATCH_BASE_LO | READS_SCRATCH_BASE_HI;
     default:
         return 0;
     }
@@ -233,13 +235,23 @@ static wls_classes class_if(const wls_operation *operation, wls_traits traits, w
     return wls_has(operation, traits) ? classes : 0;
 }
 
+/* v_interp_* comes in several encodings, so it is told by its hidden read of M0. The other VALUs
+ * with one are those that index registers, and those with `lds_direct` as a source. */
+static bool interpolates(const wls_operation *operation, const wls_profile *profile)
+{
+    if (!(profile->read & IN_M0) || (profile->classes & ADDRESSES_LDS_BY_M0))
+        return false;
+    const wls_operand *m0 = wls_find_use(operation, WLS_READ, (wls_registers){WLS_M0, 1});
+    return wls_is_unasked(m0) && !wls_has(operation, WLS_IS_RELATIVE);
+}
+
 static void add_valu(const wls_operation *operation, wls_profile *profile)
 {
     profile->classes |=
         class_if(operation, WLS_IS_TRANS, IS_TRANS) | class_if(operation, WLS_IS_DOT, IS_DOT) |
         class_if(operation, WLS_IS_DPP, IS_DPP) | class_if(operation, WLS_IS_PERMLANE, IS_PERMLANE);
     if (wls_has(operation, WLS_IS_MATRIX)) {
-        wls_matrix_shape shape = wls_matrix_shape_of(operation);
+        wls_matrix_shape shape = wls_hazard_shape_of(operation);
         profile->shape = (uint8_t)shape;
         profile->classes |= wls_has(operation, WLS_IS_MFMA) ? IS_MFMA : IS_WMMA;
         profile->classes |= wls_is_xdl(shape) ? IS_XDL : 0;
@@ -247,7 +259,7 @@ static void add_valu(const wls_operation *operation, wls_profile *profile)
     } else if (operation->encoding == WLS_VOP3P) {
         if ((operation->op_sel_hi & 1) && !(profile->classes & (IS_ACC_READ | IS_ACC_WRITE)))
             profile->classes |= HAS_PACKED_RESULT;
-    } else if (operation->encoding == WLS_VINTERP) {
+    } else if (interpolates(operation, profile)) {
         profile->classes |= INDEXES_BY_M0;
     } else if (operation->modifiers & (WLS_MOD_DST_SEL | WLS_MOD_DST_OP_SEL)) {
         profile->classes |= HAS_MOVED_RESULT;

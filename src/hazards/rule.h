@@ -35,6 +35,7 @@ enum {
     WLS_OTHER_REGISTERS = 1 << 1, /* they overlap, but are not the same */
     WLS_ALIKE = 1 << 2,           /* by wls_identity_of() */
     WLS_UNLIKE = 1 << 3,
+    WLS_SHARED_BITS = 1 << 4, /* unless one uses a low half only, and the other the high half */
 };
 
 /* Sets of SGPRs that an earlier read has put at risk; marks.c keeps them. */
@@ -52,7 +53,8 @@ typedef enum wls_own_code {
     WLS_OWN_CLAUSE, /* clause.c */
     /* The producer follows one that the row above holds, and the consumer reads both results. */
     WLS_OWN_PAIR,
-    WLS_OWN_LATEST_PAIR, /* and none of its sources has been written since */
+    /* The same as LLVM sees it: in two operands, and with no other source written since. */
+    WLS_OWN_LATEST_PAIR,
     /* The consumer's own va_vdst field may be no more than the clock shows; or must be 0. */
     WLS_OWN_FIELD,
     WLS_OWN_ZERO_FIELD,
@@ -84,8 +86,10 @@ typedef struct wls_remedy {
 
 typedef struct wls_hazard_row {
     wls_families families; /* if not all of the rule's */
+    const char *processor; /* if just one of a family */
     uint8_t wave_size;     /* if not both */
     wls_demand demand;
+    const char *doubt; /* the note of a WLS_DEMAND_USUAL row: why it is only a warning */
 
     wls_side producer, consumer;
     unsigned relation;
@@ -134,11 +138,12 @@ typedef struct wls_hazard {
     {.families = (targets), .producer = {IS_VALU, WRITES, files},                                  \
      .consumer = {readers, slots, files}, .need = (wait_states), .replaced_by = IS_SALU},          \
     {.families = (targets), .producer = {IS_VALU, WRITES, files},                                  \
-     .consumer = {readers, slots, files}, .need = (wait_states), .demand = WLS_DEMAND_LLVM}
+     .consumer = {readers, slots, files}, .need = (wait_states), .demand = WLS_DEMAND_USUAL,       \
+     .doubt = "a scalar instruction has rewritten the register since, which Mesa takes to end "    \
+              "the hazard and LLVM does not"}
 /* clang-format on */
 #define WLS_UNLESS_REWRITTEN                                                                       \
-    " If a scalar instruction has rewritten the register in between, this is reported only under " \
-    "--strict."
+    " If a scalar instruction has rewritten the register in between, this is only a warning."
 
 /* For the `source` of rules. */
 #define WLS_LLVM(function) function " in LLVM's GCNHazardRecognizer.cpp"
@@ -168,7 +173,8 @@ static inline bool wls_row_holds(const wls_hazard *hazard, const wls_hazard_row 
                                  const wls_target *target)
 {
     return wls_target_in(target, row->families ? row->families : hazard->rule.families) &&
-           (!row->wave_size || row->wave_size == target->wave_size);
+           (!row->wave_size || row->wave_size == target->wave_size) &&
+           (!row->processor || strcmp(row->processor, target->processor->name) == 0);
 }
 
 #endif

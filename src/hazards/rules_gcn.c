@@ -7,20 +7,24 @@ enum {
 };
 
 #define IS_VECTOR (IS_VALU | IS_VMEM | IS_DS | IS_EXPORT)
+#define WRITES_SOME_LANES (IS_DPP | IS_WRITE_LANE | IS_PERMLANE)
 
 static const wls_hazard hazards[] = {
     {
-        WLS_RULE("valu-sgpr-vmem", WLS_GCN,
-                 "a vector memory instruction reads an SGPR too soon after a VALU wrote it",
-                 "The hardware assumes that no vector memory instruction depends on a scalar "
-                 "result of the vector ALU, so it may use the old descriptor, address or offset. "
-                 "Leave 5 wait states after a VALU writes an SGPR or VCC that the instruction "
-                 "names. Scalar loads are exempt. LLVM also pads after `v_cmpx` for the EXEC that "
-                 "every such instruction reads; Mesa does not and AMD's own kernels do not, so "
-                 "that is reported only under --strict." WLS_UNLESS_REWRITTEN,
-                 WLS_GUIDES "; " WLS_LLVM("checkVMEMHazards") "; " WLS_MESA),
+        WLS_RULE(
+            "valu-sgpr-vmem", WLS_GCN,
+            "a vector memory instruction reads an SGPR too soon after a VALU wrote it",
+            "The hardware assumes that no vector memory instruction depends on a scalar "
+            "result of the vector ALU, so it may use the old descriptor, address or offset. "
+            "Leave 5 wait states after a VALU writes an SGPR or VCC that the instruction "
+            "names. Scalar loads are exempt. LLVM also pads after `v_cmpx` for the EXEC that "
+            "every such instruction reads. AMD's guides do not list that, and neither Mesa nor "
+            "MIOpen's kernels leave a gap, so it is only a warning." WLS_UNLESS_REWRITTEN,
+            WLS_GUIDES "; " WLS_LLVM("checkVMEMHazards") "; " WLS_MESA),
         WLS_ROWS(WLS_SCALAR_RESULT(WLS_GCN, IN_SCALAR, IS_VMEM, READ_AS_SOURCE, 5),
-                 {.demand = WLS_DEMAND_LLVM,
+                 {.demand = WLS_DEMAND_USUAL,
+                  .doubt = "LLVM pads for a register that the text does not name, but AMD's guides "
+                           "and Mesa do not",
                   .producer = {IS_VALU, WRITES, IN_SCALAR},
                   .consumer = {IS_VMEM, READ_UNASKED, IN_SCALAR},
                   .need = 5}),
@@ -103,12 +107,13 @@ static const wls_hazard hazards[] = {
             "Transfers between memory and LDS, and the `lds_direct` source, take their LDS address "
             "from M0. Leave 1 wait state after a scalar instruction writes it. Ordinary `ds_*` "
             "instructions are exempt. LLVM also pads a buffer load into LDS, which AMD's guides do "
-            "not list and AMD's own kernels leave unpadded; that is reported only under --strict.",
+            "not list and AMD's own kernels leave unpadded; that is only a warning.",
             WLS_GUIDES "; " WLS_LLVM("checkReadM0Hazards") "; " WLS_MESA),
         WLS_ROWS({.producer = {IS_SALU, WRITES, IN_M0},
                   .consumer = {ADDRESSES_LDS_BY_M0, .is_not = IS_BUFFER_LOAD},
                   .need = 1},
-                 {.demand = WLS_DEMAND_LLVM,
+                 {.demand = WLS_DEMAND_USUAL,
+                  .doubt = "LLVM pads a buffer load into LDS too, but AMD's guides and Mesa do not",
                   .producer = {IS_SALU, WRITES, IN_M0},
                   .consumer = {ADDRESSES_LDS_BY_M0},
                   .need = 1}),
@@ -150,16 +155,21 @@ static const wls_hazard hazards[] = {
         WLS_RULE("trans-forward", CDNA3_ON, "a transcendental result is read in the next slot",
                  "`v_exp`, `v_log`, `v_rcp`, `v_rsq`, `v_sqrt`, `v_sin` and `v_cos` run on a unit "
                  "of their own, which cannot forward to the rest of the vector ALU. Leave 1 wait "
-                 "state before any other VALU reads the result. LLVM also pads before a write to "
-                 "part of it; that is reported only under --strict.",
-                 WLS_LLVM("checkVALUHazards")),
-        WLS_ROWS({.producer = {IS_TRANS, WRITES, IN_VGPR},
-                  .consumer = {IS_VALU, READS, IN_VGPR, .is_not = IS_TRANS},
-                  .need = 1},
-                 {.demand = WLS_DEMAND_LLVM,
-                  .producer = {IS_TRANS, WRITES, IN_VGPR},
-                  .consumer = {IS_VALU, WRITE_PART, IN_VGPR, .is_not = IS_TRANS},
-                  .need = 1}),
+                 "state before any other VALU reads the result, as one does that replaces only "
+                 "some of its bits. LLVM also pads before a write to only some of its lanes; that "
+                 "is reported only under --strict.",
+                 WLS_GUIDES "; " WLS_LLVM("checkVALUHazards")),
+        WLS_ROWS(
+            {.producer = {IS_TRANS, WRITES, IN_VGPR},
+             .consumer = {IS_VALU, READS, IN_VGPR, .is_not = IS_TRANS},
+             .need = 1},
+            {.producer = {IS_TRANS, WRITES, IN_VGPR},
+             .consumer = {IS_VALU, WRITE_PART, IN_VGPR, .is_not = IS_TRANS | WRITES_SOME_LANES},
+             .need = 1},
+            {.demand = WLS_DEMAND_LLVM,
+             .producer = {IS_TRANS, WRITES, IN_VGPR},
+             .consumer = {IS_VALU, WRITE_PART, IN_VGPR, .is_not = IS_TRANS},
+             .need = 1}),
     },
     {
         WLS_RULE("dst-sel-forward", CDNA3_ON, "a partial result is used in the next slot",

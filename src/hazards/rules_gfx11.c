@@ -20,21 +20,21 @@ static const wls_remedy wait_for_sources = {
 
 /* clang-format off */
 /* The two rows of `trans-use`: before and after one more transcendental. */
-#define TRANS_USE(level, slots)                                                                    \
+#define TRANS_USE(level, slots, overlap)                                                           \
     {.demand = (level), .producer = {IS_TRANS, WRITES, IN_VGPR},                                   \
      .consumer = {IS_VALU, slots, IN_VGPR}, UNTIL_VALUS_DRAIN, .need = 6,                          \
-     .passed_on_by = IS_TRANS, .remedy = &wait_for_valus},                                         \
+     .relation = (overlap), .passed_on_by = IS_TRANS, .remedy = &wait_for_valus},                  \
     {.demand = (level), .consumer = {IS_VALU, slots, IN_VGPR}, .clock = WLS_VALUS, .need = 6,      \
      .ended_on = ZEROES(WLS_CNT_VA_VDST), .ended_by = {DRAINS_VALU | IS_TRANS},                    \
-     .remedy = &wait_for_valus}
+     .relation = (overlap), .remedy = &wait_for_valus}
 
 /* The three rows of `partial-forward`: the first write, the change of EXEC, the second write. */
-#define PARTIAL_FORWARD(level, pairing)                                                            \
+#define PARTIAL_FORWARD(level, pairing, overlap)                                                   \
     {.wave_size = 64, .demand = (level), .producer = {IS_VALU, WRITES, IN_VGPR},                   \
      UNTIL_VALUS_DRAIN, .need = 3, .replaced_by = IS_VALU, .passed_on_by = SETS_EXEC},             \
     {.wave_size = 64, .demand = (level), .producer = {0, WRITES, IN_VGPR},                       \
      UNTIL_VALUS_DRAIN, .need = 3, .replaced_by = IS_VALU},                                        \
-    {.wave_size = 64, .demand = (level), .own_code = (pairing),                                    \
+    {.wave_size = 64, .demand = (level), .own_code = (pairing), .relation = (overlap),             \
      .producer = {IS_VALU, WRITES, IN_VGPR}, .consumer = {IS_VALU, READS, IN_VGPR},                \
      UNTIL_VALUS_DRAIN, .need = 5, .replaced_by = IS_VALU, .remedy = &wait_for_valus}
 /* clang-format on */
@@ -66,9 +66,11 @@ static const wls_hazard hazards[] = {
                  "other VALUs, and their results are not tracked. Before any VALU reads one, put "
                  "`va_vdst(0)`, 6 other VALUs, 2 other transcendentals, or a vector memory, LDS "
                  "or export instruction. `s_delay_alu` and `s_nop` do not help. LLVM also waits "
-                 "before a write to part of the result; that is reported only under --strict.",
+                 "before a write to part of the result, and Mesa before a read of the other half "
+                 "of a 16-bit result's register; those are reported only under --strict.",
                  WLS_LLVM("fixVALUTransUseHazard") "; " WLS_MESA),
-        WLS_ROWS(TRANS_USE(WLS_DEMAND_AGREED, READS), TRANS_USE(WLS_DEMAND_LLVM, WRITE_PART)),
+        WLS_ROWS(TRANS_USE(WLS_DEMAND_AGREED, READS, WLS_SHARED_BITS),
+                 TRANS_USE(WLS_DEMAND_LLVM, WRITE_PART, 0), TRANS_USE(WLS_DEMAND_ANY, READS, 0)),
     },
     {
         WLS_RULE("partial-forward", WLS_GFX11,
@@ -76,13 +78,14 @@ static const wls_hazard hazards[] = {
                  "In wave64, forwarding goes wrong when a VALU reads two VGPRs of which one was "
                  "written before a scalar write of EXEC and one after it, with at most 2 VALUs "
                  "between the two writes and at most 4 after the second. Put `va_vdst(0)` before "
-                 "the read; a vector memory, LDS or export instruction does as well. If a third "
-                 "source was written later still, LLVM measures from that one and Mesa does not, "
-                 "so that is reported only under --strict.",
+                 "the read; a vector memory, LDS or export instruction does as well. Mesa waits "
+                 "and LLVM does not if a third source was written later still, if the two VGPRs "
+                 "are one 64-bit operand, or if only the other half of a 16-bit result's register "
+                 "is read. Those are reported only under --strict.",
                  WLS_LLVM("fixVALUPartialForwardingHazard") "; " WLS_MESA),
         .note = "another of its sources was written just before that, under a different EXEC",
-        WLS_ROWS(PARTIAL_FORWARD(WLS_DEMAND_AGREED, WLS_OWN_LATEST_PAIR),
-                 PARTIAL_FORWARD(WLS_DEMAND_ANY, WLS_OWN_PAIR)),
+        WLS_ROWS(PARTIAL_FORWARD(WLS_DEMAND_AGREED, WLS_OWN_LATEST_PAIR, WLS_SHARED_BITS),
+                 PARTIAL_FORWARD(WLS_DEMAND_ANY, WLS_OWN_PAIR, 0)),
     },
     {
         WLS_RULE("ldsdir-valu", WLS_GFX11 | WLS_GFX1200,

@@ -15,43 +15,52 @@
 
 #define IS_ALU (IS_SALU | IS_VALU)
 
-/* VALUs needed after a WMMA. LLVM 22 and later versions differ; errors take the smaller. */
-#define AFTER_WMMA(extra, short_need, wide_need)                                                   \
-    {                                                                                              \
-        {WLS_GFX1250,                                                                              \
-         {[WLS_WMMA_SHORT] = (short_need) + (extra),                                               \
-          [WLS_WMMA_FLOAT] = 4 + (extra),                                                          \
-          [WLS_WMMA_WIDE_FP8] = (wide_need) + (extra),                                             \
-          [WLS_WMMA_INTEGER] = 8 + (extra),                                                        \
-          [WLS_SWMMAC_FLOAT] = 2 + (extra),                                                        \
-          [WLS_SWMMAC_INTEGER] = 4 + (extra)}},                                                    \
-        {0},                                                                                       \
-    }
+/* VALUs needed after a WMMA. Steppings of gfx1250 differ, and a target does not name one. */
+/* clang-format off */
+#define AFTER_WMMA(extra, brief, plain, lengthy, wide, integer, sparse, sparse_integer)            \
+    {{WLS_GFX1250,                                                                                 \
+      {[WLS_WMMA_SHORT] = (brief) + (extra), [WLS_WMMA_FLOAT] = (plain) + (extra),                 \
+       [WLS_WMMA_LONG] = (lengthy) + (extra), [WLS_WMMA_WIDE_FP8] = (wide) + (extra),              \
+       [WLS_WMMA_INTEGER] = (integer) + (extra), [WLS_SWMMAC_FLOAT] = (sparse) + (extra),          \
+       [WLS_SWMMAC_INTEGER] = (sparse_integer) + (extra)}}, {0}}
+#define ON_B0(extra)      AFTER_WMMA(extra, 1, 4,  4,  4,  8, 2,  4)
+#define ON_A0(extra)      AFTER_WMMA(extra, 4, 4,  4,  8,  8, 2,  4)
+#define ON_GFX1251(extra) AFTER_WMMA(extra, 8, 8, 16, 16, 16, 8, 16)
 
-static const wls_needs before_valu[] = AFTER_WMMA(0, 1, 4);
-static const wls_needs before_valu_in_llvm22[] = AFTER_WMMA(0, 4, 8);
-static const wls_needs before_wmma[] = AFTER_WMMA(1, 1, 4);
-static const wls_needs before_wmma_in_llvm22[] = AFTER_WMMA(1, 4, 8);
+static const wls_needs b0_before_valu[] = ON_B0(0), b0_before_wmma[] = ON_B0(1);
+static const wls_needs a0_before_valu[] = ON_A0(0), a0_before_wmma[] = ON_A0(1);
+static const wls_needs gfx1251_before_valu[] = ON_GFX1251(0), gfx1251_before_wmma[] = ON_GFX1251(1);
 
-#define BESIDE_WMMA(level, table)                                                                  \
-    {.demand = (level),                                                                            \
-     .producer = {IS_XDL, WRITES, IN_VGPR},                                                        \
+#define WMMA_SOURCES                                                                               \
+    WLS_LLVM("checkWMMACoexecutionHazards") "; LLVM pull requests 149865, 183573 and 203145; "     \
+    "ROCm/llvm-project pull requests 2915 and 3197"
+
+#define EVERY_CHIP .demand = WLS_DEMAND_AGREED
+#define STEPPING_A0                                                                                \
+    .demand = WLS_DEMAND_USUAL,                                                                    \
+    .doubt = "stepping A0 needs this many, as LLVM 22 leaves; stepping B0 needs fewer"
+#define ONLY_GFX1251                                                                               \
+    .demand = WLS_DEMAND_USUAL, .processor = "gfx1251",                                            \
+    .doubt = "gfx1251 runs a WMMA more slowly, which LLVM allows for only after version 22"
+
+#define BESIDE_WMMA(chips, table)                                                                  \
+    {chips, .producer = {IS_XDL, WRITES, IN_VGPR},                                                 \
      .consumer = {IS_VALU, READS | WRITES, IN_VGPR, .is_not = IS_WMMA},                            \
-     .clock = WLS_VALUS,                                                                           \
-     .needs = (table)},                                                                            \
-    {                                                                                              \
-        .demand = (level),                                                                         \
-        .producer = {IS_XDL, READ_AS_A | READ_AS_B | READ_AS_C | READ_AS_INDEX, IN_VGPR},          \
-        .consumer = {IS_VALU, WRITES, IN_VGPR, .is_not = IS_WMMA}, .clock = WLS_VALUS,             \
-        .needs = (table)                                                                           \
-    }
+     .clock = WLS_VALUS, .needs = (table)},                                                        \
+    {chips, .producer = {IS_XDL, READ_AS_A | READ_AS_B | READ_AS_C | READ_AS_INDEX, IN_VGPR},      \
+     .consumer = {IS_VALU, WRITES, IN_VGPR, .is_not = IS_WMMA},                                    \
+     .clock = WLS_VALUS, .needs = (table)}
 
-#define WMMA_AFTER_WMMA(level, table)                                                              \
-    {.demand = (level),                                                                            \
-     .producer = {IS_XDL, WRITES, IN_VGPR},                                                        \
+#define WMMA_AFTER_WMMA(chips, table)                                                              \
+    {chips, .producer = {IS_XDL, WRITES, IN_VGPR},                                                 \
      .consumer = {IS_XDL, READ_AS_A | READ_AS_B | READ_AS_INDEX, IN_VGPR},                         \
-     .clock = WLS_VALUS,                                                                           \
-     .needs = (table)}
+     .clock = WLS_VALUS, .needs = (table)}
+
+#define BESIDE_TRANS(level, producer_slots, consumer_slots)                                        \
+    {.demand = (level), .producer = {IS_TRANS, producer_slots, IN_VGPR | IN_SGPR | IN_VCC},        \
+     .consumer = {IS_VALU, consumer_slots, IN_VGPR | IN_SGPR | IN_VCC, .is_not = IS_TRANS},        \
+     .relation = WLS_SHARED_BITS, .clock = WLS_VALUS, .need = 1}
+/* clang-format on */
 
 #define SCRATCH_BASE(number, reader)                                                               \
     {.producer = {IS_ANYTHING, WRITES, IN_SGPR},                                                   \
@@ -115,17 +124,13 @@ static const wls_hazard hazards[] = {
                  "the VALU after a transcendental uses its result or overwrites its source",
                  "A transcendental runs beside the next VALU. If that one is not a transcendental "
                  "too, it may neither read the result nor overwrite a source. Put a VALU such as "
-                 "`v_nop` between them; `s_nop` does not help.",
+                 "`v_nop` between them; `s_nop` does not help. The two halves of a register count "
+                 "apart. LLVM also pads before a write to part of the result; that is reported "
+                 "only under --strict.",
                  WLS_LLVM("fixVALUTransCoexecutionHazards")),
-        WLS_ROWS(
-            {.producer = {IS_TRANS, WRITES, IN_VGPR | IN_SGPR | IN_VCC},
-             .consumer = {IS_VALU, READ_AS_SOURCE, IN_VGPR | IN_SGPR | IN_VCC, .is_not = IS_TRANS},
-             .clock = WLS_VALUS,
-             .need = 1},
-            {.producer = {IS_TRANS, READ_AS_SOURCE, IN_VGPR | IN_SGPR | IN_VCC},
-             .consumer = {IS_VALU, WRITES, IN_VGPR | IN_SGPR | IN_VCC, .is_not = IS_TRANS},
-             .clock = WLS_VALUS,
-             .need = 1}),
+        WLS_ROWS(BESIDE_TRANS(WLS_DEMAND_AGREED, WRITES, READS),
+                 BESIDE_TRANS(WLS_DEMAND_AGREED, READ_AS_SOURCE, WRITES),
+                 BESIDE_TRANS(WLS_DEMAND_LLVM, WRITES, WRITE_PART)),
     },
     {
         WLS_RULE("wmma-coexec-valu", WLS_GFX1250,
@@ -134,22 +139,24 @@ static const wls_hazard hazards[] = {
                  "neither read its result nor overwrite any of its matrices. Put unrelated VALUs "
                  "or `v_nop` between them: 8 after an iu8 WMMA; 1 after a 16x16x64 fp8 or bf8 one, "
                  "or an f8f6f4 one with two fp4 inputs; 4 after any other. A SWMMAC needs 2, or 4 "
-                 "for iu8. LLVM 22 leaves 4 in place of the 1, and 8 after f8f6f4 with an 8-bit "
-                 "input; that is reported only under --strict.",
-                 WLS_LLVM("checkWMMACoexecutionHazards") "; LLVM pull requests 149865 and 183573"),
-        WLS_ROWS(BESIDE_WMMA(WLS_DEMAND_AGREED, before_valu),
-                 BESIDE_WMMA(WLS_DEMAND_LLVM, before_valu_in_llvm22)),
+                 "for iu8. Stepping A0 needs 4 in place of the 1, and 8 after f8f6f4 with an 8-bit "
+                 "input. gfx1251 needs 8, or 16 after iu8 and after a WMMA with an input of over 8 "
+                 "VGPRs. What only those two need is a warning.",
+                 WMMA_SOURCES),
+        WLS_ROWS(BESIDE_WMMA(EVERY_CHIP, b0_before_valu), BESIDE_WMMA(STEPPING_A0, a0_before_valu),
+                 BESIDE_WMMA(ONLY_GFX1251, gfx1251_before_valu)),
     },
     {
         WLS_RULE("wmma-coexec-wmma", WLS_GFX1250,
                  "a WMMA multiplies by the result of one that is still running",
                  "When a WMMA reads the result of another as A, B or the sparse index, and both "
                  "have inputs narrower than 32 bits, put one more VALU between them than "
-                 "`wmma-coexec-valu` asks for. Reading it as C needs nothing. The larger counts of "
-                 "LLVM 22 are reported only under --strict.",
-                 WLS_LLVM("checkWMMACoexecutionHazards") "; LLVM pull request 149865"),
-        WLS_ROWS(WMMA_AFTER_WMMA(WLS_DEMAND_AGREED, before_wmma),
-                 WMMA_AFTER_WMMA(WLS_DEMAND_LLVM, before_wmma_in_llvm22)),
+                 "`wmma-coexec-valu` asks for. Reading it as C needs nothing. What only stepping "
+                 "A0 or gfx1251 needs is a warning.",
+                 WMMA_SOURCES),
+        WLS_ROWS(WMMA_AFTER_WMMA(EVERY_CHIP, b0_before_wmma),
+                 WMMA_AFTER_WMMA(STEPPING_A0, a0_before_wmma),
+                 WMMA_AFTER_WMMA(ONLY_GFX1251, gfx1251_before_wmma)),
     },
     {
         WLS_RULE("scratch-base", WLS_GFX1250,

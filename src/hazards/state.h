@@ -17,8 +17,9 @@ typedef struct wls_token {
     uint32_t trail;          /* the last edge that it came along, or WLS_NONE */
     uint16_t identity;
     uint8_t shape, timer;
-    uint8_t lifetime; /* the largest need of its rows */
-    bool is_news;     /* it, or what it stems from, reached the block after the last visit */
+    uint8_t half, partner_half; /* WLS_LOW_HALF or WLS_HIGH_HALF; 0 for whole registers */
+    uint8_t lifetime;           /* the largest need of its rows */
+    bool is_news; /* it, or what it stems from, reached the block after the last visit */
 } wls_token;
 
 typedef WLS_LIST(wls_token) wls_tokens;
@@ -75,7 +76,8 @@ static inline bool wls_same_subject(const wls_token *a, const wls_token *b)
 {
     return a->registers.first == b->registers.first && a->registers.count == b->registers.count &&
            a->partner.first == b->partner.first && a->partner.count == b->partner.count &&
-           a->identity == b->identity && a->shape == b->shape && a->timer == b->timer;
+           a->identity == b->identity && a->shape == b->shape && a->timer == b->timer &&
+           a->half == b->half && a->partner_half == b->partner_half;
 }
 
 /* Drops the tokens that are spent, and makes `open` exact. */

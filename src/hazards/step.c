@@ -12,7 +12,18 @@ enum {
 typedef struct use {
     wls_rows rows;
     wls_registers registers;
+    uint8_t half;
 } use;
+
+static uint8_t half_of(const wls_operand *operand)
+{
+    return operand->use & (WLS_LOW_HALF | WLS_HIGH_HALF);
+}
+
+static bool halves_meet(unsigned half, unsigned other)
+{
+    return !half || !other || half == other;
+}
 
 static void record_hit(wls_engine *engine, const wls_hit *hit)
 {
@@ -37,13 +48,15 @@ static wls_hit hit_on(const wls_state *state, const wls_token *token, unsigned r
 }
 
 static unsigned relation_of(const wls_engine *engine, const wls_token *token, uint32_t consumer,
-                            wls_registers used)
+                            const use *used)
 {
-    bool same = used.first == token->registers.first && used.count == token->registers.count;
+    bool same = used->registers.first == token->registers.first &&
+                used->registers.count == token->registers.count;
     uint16_t identity = wls_identity_of(wls_operation_at(engine->function, consumer),
                                         &wls_kind_at(engine->plan, consumer)->profile);
     return (same ? WLS_SAME_REGISTERS : WLS_OTHER_REGISTERS) |
-           (identity == token->identity ? WLS_ALIKE : WLS_UNLIKE);
+           (identity == token->identity ? WLS_ALIKE : WLS_UNLIKE) |
+           (halves_meet(token->half, used->half) ? WLS_SHARED_BITS : 0);
 }
 
 static bool writes_a_source_of(const wls_operation *writer, const wls_operation *reader)
@@ -72,6 +85,18 @@ static bool has_later_source(const wls_engine *engine, const wls_token *token, u
     return false;
 }
 
+static bool reads_partner(const wls_operation *consumer, const wls_token *token)
+{
+    for (unsigned i = 0; i < consumer->operand_count; i++) {
+        const wls_operand *operand = &consumer->operands[i];
+        if ((operand->use & WLS_READ) &&
+            wls_registers_overlap(operand->registers, token->partner) &&
+            halves_meet(half_of(operand), token->partner_half))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a hit stands, by the row's own code; it may adjust the hit. */
 static bool stands(const wls_engine *engine, const wls_token *token, uint32_t instruction,
                    wls_registers used, wls_hit *hit)
@@ -80,10 +105,10 @@ static bool stands(const wls_engine *engine, const wls_token *token, uint32_t in
     const wls_operation *consumer = wls_operation_at(engine->function, instruction);
     switch (row->own_code) {
     case WLS_OWN_PAIR:
+        return wls_find_use(consumer, WLS_READ, token->partner) != NULL;
     case WLS_OWN_LATEST_PAIR:
-        return !wls_registers_overlap(used, token->partner) &&
-               wls_find_use(consumer, WLS_READ, token->partner) &&
-               (row->own_code == WLS_OWN_PAIR || !has_later_source(engine, token, instruction));
+        return !wls_registers_overlap(used, token->partner) && reads_partner(consumer, token) &&
+               !has_later_source(engine, token, instruction);
     case WLS_OWN_FIELD:
     case WLS_OWN_ZERO_FIELD: {
         bool waits = consumer->wait && wls_waits_for(consumer->wait, WLS_CNT_VA_VDST);
@@ -97,9 +122,9 @@ static bool stands(const wls_engine *engine, const wls_token *token, uint32_t in
     }
 }
 
-/* The token and the consumer meet in `rows`, on the registers `used`. */
+/* The token and the consumer meet in `rows`, on the operand `used`. */
 static void weigh(wls_engine *engine, const wls_token *token, wls_rows rows, uint32_t consumer,
-                  wls_registers used)
+                  const use *used)
 {
     uint32_t age = wls_age(&engine->state, token);
     unsigned relation = 0;
@@ -113,9 +138,9 @@ static void weigh(wls_engine *engine, const wls_token *token, wls_rows rows, uin
             continue;
         wls_hit hit =
             hit_on(&engine->state, token, wls_first_row(rows), planned->need[token->shape]);
-        if (used.count)
-            hit.registers = wls_registers_shared(used, token->registers);
-        if (stands(engine, token, consumer, used, &hit))
+        if (used->registers.count)
+            hit.registers = wls_registers_shared(used->registers, token->registers);
+        if (stands(engine, token, consumer, used->registers, &hit))
             record_hit(engine, &hit);
     }
 }
@@ -129,11 +154,11 @@ static void find_hits(wls_engine *engine, uint32_t consumer, wls_rows rows)
     unsigned use_count = 0;
     uint32_t footprint = 0;
     for (unsigned i = 0; i < operation->operand_count; i++) {
-        wls_rows selected = wls_select_rows(selector, rows, operation, &operation->operands[i]);
+        const wls_operand *operand = &operation->operands[i];
+        wls_rows selected = wls_select_rows(selector, rows, operation, operand);
         if (selected) {
-            uses[use_count++] = (use){selected, operation->operands[i].registers};
-
-            footprint |= wls_footprint(operation->operands[i].registers);
+            uses[use_count++] = (use){selected, operand->registers, half_of(operand)};
+            footprint |= wls_footprint(operand->registers);
         }
     }
     if (!footprint && !regardless)
@@ -145,11 +170,11 @@ static void find_hits(wls_engine *engine, uint32_t consumer, wls_rows rows)
         if (!(token->footprint & footprint) && !(token->rows & regardless))
             continue;
         if (token->rows & regardless)
-            weigh(engine, token, token->rows & regardless, consumer, (wls_registers){0});
+            weigh(engine, token, token->rows & regardless, consumer, &(use){0});
         for (unsigned j = 0; j < use_count; j++)
             if ((token->rows & uses[j].rows) &&
                 wls_registers_overlap(token->registers, uses[j].registers))
-                weigh(engine, token, token->rows & uses[j].rows, consumer, uses[j].registers);
+                weigh(engine, token, token->rows & uses[j].rows, consumer, &uses[j]);
     }
 }
 
@@ -301,6 +326,17 @@ static void open_rows(wls_engine *engine, const wls_kind *kind, wls_token *token
     }
 }
 
+/* Those of `rows` that the token still holds. It lives on for as long as any of its rows needs. */
+static wls_rows rows_in_force(const wls_engine *engine, const wls_token *token, wls_rows rows)
+{
+    rows &= token->rows;
+    for (wls_rows left = rows; left; left &= left - 1)
+        if (wls_age(&engine->state, token) >=
+            engine->plan->rows[wls_first_row(left)].need[token->shape])
+            rows &= ~wls_row_bit(wls_first_row(left));
+    return rows;
+}
+
 /* Pairs the producer with each earlier one that the row above still holds. */
 static void open_pairs(wls_engine *engine, const wls_kind *kind, wls_token token, wls_rows rows)
 {
@@ -309,9 +345,11 @@ static void open_pairs(wls_engine *engine, const wls_kind *kind, wls_token token
         return;
     wls_sweep_tokens(state); /* so that no later sweep moves the tokens that are looked at */
     for (uint32_t i = 0, count = state->tokens.count; i < count; i++) {
-        token.partner = state->tokens.items[i].registers;
-        token.is_news = state->tokens.items[i].is_news;
-        open_rows(engine, kind, &token, rows & state->tokens.items[i].rows << 1);
+        const wls_token *earlier = &state->tokens.items[i];
+        token.partner = earlier->registers;
+        token.partner_half = earlier->half;
+        token.is_news = earlier->is_news;
+        open_rows(engine, kind, &token, rows & rows_in_force(engine, earlier, rows >> 1) << 1);
     }
 }
 
@@ -344,6 +382,7 @@ static void produce(wls_engine *engine, const wls_kind *kind, uint32_t instructi
         if (!rows)
             continue;
         token.registers = operand->registers;
+        token.half = half_of(operand);
         token.footprint = wls_footprint(operand->registers);
         rows = drop_unmet_rows(engine, rows, operand->registers);
         if (rows & plan->pairs)

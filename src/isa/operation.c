@@ -151,8 +151,11 @@ static wls_status settle_value(draft *state, const wls_statement *statement, con
 {
     if (slot->takes & WLS_TAKES_NAME)
         return settle_name(statement, token, operand);
-    if (operand->kind == WLS_OPERAND_SPECIAL)
+    if (operand->kind == WLS_OPERAND_SPECIAL) {
+        if (operand->value == WLS_SPECIAL_SCRATCH_BASE_LO && slot->widths == 2)
+            operand->value = WLS_SPECIAL_SCRATCH_BASE;
         return WLS_OK;
+    }
     if (slot->takes & WLS_TAKES_LITERAL)
         state->literal = WLS_MAX(state->literal, literal_of(token, slot, form));
     return settle_constant(statement, token, slot, operand);
@@ -397,8 +400,10 @@ static unsigned room_for(const half *part, unsigned flags)
 static void start_operation(wls_operation *operation, wls_text text, const wls_statement *statement,
                             const wls_form *form)
 {
+    /* LLVM's table leaves some DPP forms of a transcendental without the flag. */
+    wls_traits traits = form->traits | (statement->any_form->traits & WLS_IS_TRANS);
     *operation = (wls_operation){
-        .traits = form->traits | (statement->with & WLS_WITH_GDS ? WLS_IS_GDS : 0),
+        .traits = traits | (statement->with & WLS_WITH_GDS ? WLS_IS_GDS : 0),
         .text = text.data,
         .text_size = (uint16_t)text.size,
         .mnemonic = (uint16_t)statement->opcode.mnemonic,
@@ -423,7 +428,9 @@ static wls_status build(wls_arena *arena, wls_text text, const half *first, cons
     const wls_statement *statement = &first->statement;
     const wls_form *form = first->form;
     unsigned flags = form->flags | statement->hidden_reads;
-    flags |= statement->with & WLS_WITH_GDS ? WLS_FORM_READS_M0 : 0;
+    /* Every interpolation reads M0, but LLVM's table omits that for this one on gfx9. */
+    if (statement->with & WLS_WITH_GDS || statement->opcode.mnemonic == WLS_OP_V_INTERP_P2_F16)
+        flags |= WLS_FORM_READS_M0;
     unsigned second_flags = second ? second->form->flags & WLS_FORM_READS_VCC : 0;
     unsigned room = room_for(first, flags) + (second ? room_for(second, second_flags) : 0);
     wls_operation *operation = wls_allocate_raw(arena, 1, size_with(room));

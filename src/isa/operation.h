@@ -108,6 +108,7 @@ typedef enum wls_special {
     WLS_SPECIAL_LDS_DIRECT,
     WLS_SPECIAL_SCRATCH_BASE_LO,
     WLS_SPECIAL_SCRATCH_BASE_HI,
+    WLS_SPECIAL_SCRATCH_BASE, /* the low half's name, in an operand of 64 bits */
 } wls_special;
 
 typedef enum wls_role {

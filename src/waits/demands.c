@@ -24,8 +24,6 @@ static const char *const doubt_notes[] = {
     [WLS_DOUBT_ASYNC_SOURCE] = "an async transfer is translated like any other access, but LLVM "
                                "does not wait on xcnt for it",
     [WLS_DOUBT_CACHE_CONTROL] = "LLVM counts a cache operation on vm_vsrc, though it reads no VGPR",
-    [WLS_DOUBT_VALU_SOURCE] = "LLVM 22 does not wait for a VALU to read its sources, but later "
-                              "versions do",
 };
 
 static verdict disputed(const char *dispute)
@@ -162,8 +160,10 @@ static verdict judge_conflict(const wls_tracker *tracker, const wls_record *reco
         return (verdict){NO_RULE, NULL};
     switch (record->counter) {
     case WLS_CNT_VA_VDST: /* from VALU to VALU, the interlock stays on */
-        return (verdict){wls_has(tracker->operation, WLS_IS_VALU) ? NO_RULE : WLS_RULE_EXPERT_VALU,
-                         NULL};
+        if (wls_has(tracker->operation, WLS_IS_VALU))
+            return (verdict){NO_RULE, NULL};
+        return (verdict){
+            record->use & WLS_WRITE ? WLS_RULE_EXPERT_VALU : WLS_RULE_EXPERT_VALU_SOURCE, NULL};
     case WLS_CNT_VM_VSRC:
         return (verdict){WLS_RULE_EXPERT_SOURCE, NULL};
     case WLS_CNT_X:
@@ -211,7 +211,6 @@ static inline bool any_bit(const uint64_t *bits, wls_registers registers)
 static void demand_held(wls_tracker *tracker, const wls_operand *operand, wls_registers registers,
                         bool indexed, unsigned held_as)
 {
-
     bool held = false;
     for (unsigned left = tracker->busy; left;) {
         const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];

@@ -342,7 +342,9 @@ static void add_salu(const wls_event_model *model, const wls_operation *operatio
 static void add_valu(const wls_event_model *model, const wls_operation *operation,
                      wls_events *events)
 {
-    if (wls_has(operation, WLS_IS_MATRIX | WLS_IS_DOT))
+    /* A WMMA with 32-bit inputs runs on the ordinary ALU (isXDLWMMA in LLVM's SIInstrInfo.cpp). */
+    if (wls_has(operation, WLS_IS_MATRIX | WLS_IS_DOT) &&
+        operation->mnemonic != WLS_OP_V_WMMA_F32_16X16X4_F32)
         add(model, events, WLS_EVENT_VALU_MATRIX);
     else if (wls_has(operation, WLS_IS_TRANS))
         add(model, events, WLS_EVENT_VALU_TRANS);

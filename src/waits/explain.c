@@ -110,6 +110,9 @@ static const char *note(const wording *w)
         return "if this is a release, its flag may be seen before its data";
     case WLS_RULE_ACQUIRE:
         return "if this is an acquire, stale data may be cached again before the flag is read";
+    case WLS_RULE_EXPERT_VALU_SOURCE:
+        return "expert scheduling mode is on; LLVM 22 leaves this wait out, but later versions "
+               "make it";
     case WLS_RULE_EXPERT_VALU:
     case WLS_RULE_EXPERT_SOURCE:
         return "expert scheduling mode is on, so the hardware does not wait for this";

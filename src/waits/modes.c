@@ -50,7 +50,6 @@ static wls_setting test_bits(const wls_operand *operand, uint32_t mask)
 
 static void apply_setreg(wls_tracker *tracker)
 {
-
     const wls_operand *value = &tracker->operation->operands[1];
     unsigned encoded = wls_immediate_field(tracker->operation);
     unsigned id = encoded & 63, offset = encoded >> 6 & 31, width = (encoded >> 11 & 31) + 1;

@@ -88,6 +88,14 @@ const wls_wait_rule wls_wait_rules[WLS_WAIT_RULE_COUNT] = {
         "Earlier GDS work must be done before one of these issues, and a wait for lgkmcnt(0) must "
         "come straight after it.",
         LLVM_WAITS}},
+    [WLS_RULE_EXPERT_VALU_SOURCE] = {WLS_WEIGHT_WARNING, true, {
+        "expert-valu-source", WLS_KIND_WAIT, WLS_HAS_EXPERT_MODE,
+        "in expert scheduling mode, a load overwrites a register that a VALU may have yet to read",
+        "Expert mode turns off the interlock between the vector ALU and other units, so a quick "
+        "load can replace a source before an earlier VALU has read it. Put an s_wait_alu with a "
+        "va_vdst count between them. Wrong results have been seen on hardware, but seldom, and "
+        "many kernels from LLVM 22 lack this wait, so it is a warning.",
+        "llvm-project PR 201619; ROCm/llvm-project PR 1793"}},
     [WLS_RULE_INDEXED] = {WLS_WEIGHT_WARNING, true, {
         "indexed-register", WLS_KIND_WAIT, WLS_ALL_FAMILIES,
         "an indexed operand may name a register that is still in use",
@@ -145,8 +153,8 @@ const wls_wait_rule wls_wait_rules[WLS_WAIT_RULE_COUNT] = {
         "a wait that only some sources demand is missing",
         "LLVM, Mesa and AMD's checker disagree on a few waits: between two LDS reads or two gfx12 "
         "16-bit loads into one register, above zero while a flat access is pending, on xcnt with "
-        "xnack off or after something else has drained it, and for a VALU's sources in expert "
-        "mode. The finding's note says which this is.",
+        "xnack off or after something else has drained it, and on xcnt for the sources of an "
+        "async transfer. The finding's note says which this is.",
         LLVM_WAITS "; Mesa aco_insert_waitcnt.cpp; AMD rocjitsu waitcheck"}},
     [WLS_RULE_INVALIDATE] = {WLS_WEIGHT_STRICT, true, {
         "load-at-invalidate", WLS_KIND_WAIT, WLS_GCN | WLS_GFX10 | WLS_GFX11,

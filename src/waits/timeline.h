@@ -16,7 +16,6 @@ typedef enum wls_doubt {
     WLS_DOUBT_FLAT,          /* a wait above zero proved it while a FLAT access was pending */
     WLS_DOUBT_DRAIN,         /* a barrier, message or jump ended its address translation */
     WLS_DOUBT_TRANSLATION,   /* a later vector access overwrote one of its sources */
-    WLS_DOUBT_VALU_SOURCE,   /* it is a VALU source, which only newer compilers wait for */
     WLS_DOUBT_ASYNC_SOURCE,  /* it is an async transfer's source, which LLVM does not hold */
     WLS_DOUBT_CACHE_CONTROL, /* its age on vm_vsrc includes a cache operation */
 } wls_doubt;

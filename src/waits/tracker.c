@@ -355,15 +355,6 @@ static unsigned held_use(const wls_event *event, const wls_operand *operand)
     return use == WLS_WRITE || operand->registers.first == WLS_EXEC_LO ? use : 0;
 }
 
-/* Some sources are held only according to some. */
-static wls_doubt doubt_from_start(const wls_event *event, unsigned use)
-{
-    if (event->kind == WLS_EVENT_ASYNC_TRANSLATION)
-        return WLS_DOUBT_ASYNC_SOURCE;
-    return event->counter == WLS_CNT_VA_VDST && use == WLS_READ ? WLS_DOUBT_VALU_SOURCE
-                                                                : WLS_DOUBT_NONE;
-}
-
 static void record_event(wls_tracker *tracker, const wls_event *event)
 {
     wls_record blank = {.instruction = tracker->instruction,
@@ -389,8 +380,8 @@ static void record_event(wls_tracker *tracker, const wls_event *event)
         record.registers = operand->registers;
         record.use = (uint8_t)((use & WLS_WRITE ? WLS_WRITE : WLS_READ) |
                                (operand->use & (WLS_LOW_HALF | WLS_HIGH_HALF)));
-        wls_doubt doubt = doubt_from_start(event, use);
-        if (doubt != WLS_DOUBT_NONE && !wls_presume_done(tracker, &record, doubt))
+        if (event->kind == WLS_EVENT_ASYNC_TRANSLATION &&
+            !wls_presume_done(tracker, &record, WLS_DOUBT_ASYNC_SOURCE))
             continue;
         wls_hold(tracker, &record);
         holds_any = true;

@@ -17,25 +17,30 @@
     "image_sample_d v0, [v2, v4, v6, v8, v10, v12], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D"
 #define MASKED "v_cndmask_b32_e64 v0, v1, v2, s[2:3]\n"
 #define SPLIT_WRITES "v_mov_b32 v0, 0\ns_mov_b64 exec, -1\nv_mov_b32 v1, 0"
+#define SPLIT_HALVES "v_mov_b16 v0.l, 0\ns_mov_b64 exec, -1\nv_mov_b16 v1.h, 0"
 #define WMMA_11 "v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[8:15], v[16:23]"
 #define WMMA_1250 "v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[24:31]"
 #define WMMA_FP8 "v_wmma_f32_16x16x64_fp8_fp8 v[16:23], v[0:7], v[8:15], v[16:23]"
 #define WMMA_F8F6F4 "v_wmma_f32_16x16x128_f8f6f4 v[16:23], v[32:47], v[48:63], v[16:23]"
+#define WMMA_LONG "v_wmma_f32_16x16x128_fp8_fp8 v[16:23], v[32:47], v[48:63], v[16:23]"
 #define WMMA_OF_RESULT "v_wmma_f32_16x16x32_f16 v[64:71], v[16:23], v[8:15], v[64:71]"
 #define READ_RESULT "v_mov_b32 v80, v17"
 #define TENSOR "tensor_load_to_lds s[0:3], s[4:11]"
 #define WAIT(field) "s_waitcnt_depctr depctr_" field
 #define UNTIL(weak, strong) .too_little = (weak), .enough = (strong)
+#define WARNS .warns = true
 #define STRICT .strict = true
 
 /* clang-format off */
 const hazard_example hazard_examples[] = {
     {"valu-sgpr-vmem", "gfx803", READ_LANE, "buffer_load_dword v1, off, s[0:3], s4", .states = 5},
-    {"valu-sgpr-vmem", "gfx942", CMPX, "global_load_dword v3, v[4:5], off", .states = 5, STRICT},
+    {"valu-sgpr-vmem", "gfx942", CMPX, "global_load_dword v3, v[4:5], off", .states = 5, WARNS},
+    {"valu-sgpr-vmem", "gfx803", "v_readfirstlane_b32 flat_scratch_lo, v0",
+     "flat_load_dword v3, v[4:5]", .states = 5, WARNS},
     {"valu-sgpr-vmem", "gfx900", "v_cmp_eq_u32 s[4:5], v0, v1\ns_mov_b32 s4, 0",
      "global_load_dword v1, v2, s[4:5]", .states = 4},
     {"valu-sgpr-vmem", "gfx900", READ_LANE "\ns_add_u32 s4, s4, 1",
-     "buffer_load_dword v1, off, s[0:3], s4", .states = 4, STRICT},
+     "buffer_load_dword v1, off, s[0:3], s4", .states = 4, WARNS},
     {"lane-select", "gfx900", READ_LANE, "v_readlane_b32 s5, v1, s4", .states = 4},
     {"lane-select", "gfx950", READ_LANE, "v_writelane_b32 v1, 7, s4", .states = 4},
     {"vcc-div-fmas", "gfx906", "v_div_scale_f32 v0, vcc, v1, v2, v1",
@@ -55,11 +60,14 @@ const hazard_example hazard_examples[] = {
     {"m0-message", "gfx908", SET_M0, "ds_gws_barrier v0 gds", .states = 1},
     {"m0-movrel", "gfx906", SET_M0, "s_movreld_b64 s[0:1], s[4:5]", .states = 1},
     {"m0-movrel", "gfx900", SET_M0, "v_interp_p1_f32 v0, v1, attr0.x", .states = 1},
+    {"m0-movrel", "gfx900", SET_M0, "v_interp_p1_f32_e64 v0, v1, attr0.x", .states = 1},
+    {"m0-movrel", "gfx906", SET_M0, "v_interp_p1ll_f16 v0, v1, attr0.x", .states = 1},
+    {"m0-movrel", "gfx900", SET_M0, "v_interp_p2_f16 v0, v1, attr0.x, v2", .states = 1},
     {"m0-movrel", "gfx942", SET_M0, "ds_read_addtid_b32 v0", .states = 1},
     {"m0-lds", "gfx942", SET_M0, "global_load_lds_dword v[0:1], off", .states = 1},
     {"m0-lds", "gfx900", SET_M0, "v_mov_b32 v0, lds_direct", .states = 1},
     {"m0-lds", "gfx900", SET_M0, "buffer_store_lds_dword s[0:3], 0 lds", .states = 1},
-    {"m0-lds", "gfx942", SET_M0, "buffer_load_dword v0, s[0:3], 0 offen lds", .states = 1, STRICT},
+    {"m0-lds", "gfx942", SET_M0, "buffer_load_dword v0, s[0:3], 0 offen lds", .states = 1, WARNS},
     {"wide-store-data", "gfx900", WIDE_STORE, "v_mov_b32 v6, 0", .states = 1},
     {"wide-store-data", "gfx803", "flat_atomic_cmpswap_x2 v[0:1], v[4:7]", "v_mov_b32 v4, 0",
      .states = 1},
@@ -69,6 +77,9 @@ const hazard_example hazard_examples[] = {
     {"wide-store-soffset", "gfx950", "buffer_store_dwordx4 v[4:7], off, s[0:3], s8",
      "v_mov_b32 v7, 0", .states = 1},
     {"trans-forward", "gfx942", "v_exp_f32 v1, v0", "v_fmac_f32 v1, v2, v3", .states = 1},
+    {"trans-forward", "gfx942", "v_exp_f32 v1, v0", "v_fma_mixhi_f16 v1, v2, v3, v4", .states = 1},
+    {"trans-forward", "gfx942", "v_exp_f16 v1, v0",
+     "v_mov_b32_sdwa v1, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE", .states = 1},
     {"trans-forward", "gfx950", "v_rcp_f32 v1, v0", "v_writelane_b32 v1, 0, 0", .states = 1, STRICT},
     {"dst-sel-forward", "gfx942", "v_mov_b32_sdwa v1, v0 dst_sel:WORD_1", "v_mov_b32 v1, 0",
      .states = 1},
@@ -83,7 +94,7 @@ const hazard_example hazard_examples[] = {
     {"valu-sgpr-valu", "gfx950", "v_cmp_eq_u32 vcc, v0, v1", "v_cndmask_b32 v2, v3, v4, vcc",
      .states = 2, STRICT},
     {"exec-lane", "gfx942", CMPX, READ_LANE, .states = 4},
-    {"exec-lane", "gfx942", CMPX "\ns_mov_b64 exec, -1", READ_LANE, .states = 3, STRICT},
+    {"exec-lane", "gfx942", CMPX "\ns_mov_b64 exec, -1", READ_LANE, .states = 3, WARNS},
     {"vgpr-readlane", "gfx942", "v_mov_b32 v0, 0", READ_LANE, .states = 1},
     {"vgpr-permlane", "gfx950", "v_mov_b32 v0, 0", "v_permlane16_swap_b32 v0, v1", .states = 2},
     {"vgpr-permlane", "gfx950", "v_mov_b32 v1, 0", "v_permlane32_swap_b32 v0, v1", .states = 2},
@@ -110,7 +121,7 @@ const hazard_example hazard_examples[] = {
      "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[0:7], v[8:15], a[0:3], v40, v41 op_sel_hi:[0,0,0]",
      .states = 2},
     {"exec-mfma", "gfx942", CMPX, MFMA_942, .states = 4},
-    {"exec-mfma", "gfx942", CMPX "\ns_mov_b64 exec, -1", MFMA_942, .states = 3, STRICT},
+    {"exec-mfma", "gfx942", CMPX "\ns_mov_b64 exec, -1", MFMA_942, .states = 3, WARNS},
     {"exec-mfma", "gfx908", CMPX, "v_accvgpr_write_b32 a0, 0", .states = 4},
     {"mfma-same-c", "gfx90a", DGEMM_90A, DGEMM_90A, .states = 4},
     {"mfma-same-c", "gfx942", "v_mfma_f32_4x4x4_16b_f16 a[0:3], v[0:1], v[2:3], 0",
@@ -190,7 +201,19 @@ const hazard_example hazard_examples[] = {
     {"trans-use", "gfx1100", "v_rcp_f32 v1, v0", "v_mov_b32 v2, v1",
      UNTIL("s_delay_alu instid0(TRANS32_DEP_1)", "ds_store_b32 v5, v6")},
     {"trans-use", "gfx1100", "v_rcp_f32 v1, v0", "v_writelane_b32 v1, 0, 0", .valus = 6, STRICT},
+    {"trans-use", "gfx1100", "v_exp_f32_e64_dpp v1, v0 row_shr:1", "v_mov_b32 v2, v1", .valus = 6},
+    {"trans-use", "gfx1100", "v_exp_f16 v1.h, v0.l", "v_mov_b16 v2.l, v1.h", .valus = 6},
+    {"trans-use", "gfx1100", "v_exp_f16 v1.h, v0.l", "v_mov_b32 v2, v1", .valus = 6},
+    {"trans-use", "gfx1100", "v_exp_f32 v1, v0", "v_mov_b16 v2.l, v1.h", .valus = 6},
+    {"trans-use", "gfx1100", "v_exp_f16 v1.h, v0.l", "v_mov_b16 v2.l, v1.l", .valus = 6, STRICT},
     {"partial-forward", "gfx1100 wave64", SPLIT_WRITES, "v_add_f32 v2, v0, v1", .valus = 5},
+    {"partial-forward", "gfx1100 wave64", SPLIT_HALVES, "v_add_f16 v2.l, v0.l, v1.h", .valus = 5},
+    {"partial-forward", "gfx1100 wave64", SPLIT_HALVES, "v_add_f16 v2.l, v0.h, v1.h", .valus = 5,
+     STRICT},
+    {"partial-forward", "gfx1100 wave64", SPLIT_HALVES, "v_add_f16 v2.l, v0.l, v1.l", .valus = 5,
+     STRICT},
+    {"partial-forward", "gfx1100 wave64", SPLIT_WRITES, "v_add_f64 v[2:3], v[0:1], v[4:5]",
+     .valus = 5, STRICT},
     {"partial-forward", "gfx1150 wave64",
      "v_mov_b32 v0, 0\nv_nop\ns_mov_b64 exec, -1\nv_nop\nv_mov_b32 v1, 0", "v_fmac_f32 v1, v0, v3",
      UNTIL("s_nop 7", WAIT("va_vdst(0)"))},
@@ -237,6 +260,10 @@ const hazard_example hazard_examples[] = {
     {"trans-coexec", "gfx1250", "v_exp_f32 v1, v0", "v_mov_b32 v2, v1", .valus = 1},
     {"trans-coexec", "gfx1250", "v_exp_f32 v1, v2", "v_dual_mov_b32 v3, 0 :: v_dual_mov_b32 v2, 1",
      UNTIL("s_nop 3", "v_nop")},
+    {"trans-coexec", "gfx1250", "v_exp_f32_e64_dpp v1, v0 row_shr:1", "v_mov_b32 v2, v1", .valus = 1},
+    {"trans-coexec", "gfx1250", "v_exp_f16 v1.l, v0.h", "v_mov_b16 v0.h, 0", .valus = 1},
+    {"trans-coexec", "gfx1250", "v_s_rcp_f32 s1, s0", "v_cndmask_b32 v0, v1, v2, s1", .valus = 1},
+    {"trans-coexec", "gfx1250", "v_exp_f32 v1, v0", "v_writelane_b32 v1, 0, 0", .valus = 1, STRICT},
     {"wmma-coexec-valu", "gfx1250", WMMA_1250, "v_exp_f32 v80, v17", .valus = 4},
     {"wmma-coexec-valu", "gfx1250", WMMA_1250, "v_mov_b32 v8, 0", .valus = 4},
     {"wmma-coexec-valu", "gfx1250", WMMA_1250, "v_mov_b32 v31, 0", .valus = 4},
@@ -246,10 +273,16 @@ const hazard_example hazard_examples[] = {
      READ_RESULT, .valus = 8},
     {"wmma-coexec-valu", "gfx1250", "v_swmmac_f32_16x16x64_f16 v[16:23], v[0:7], v[32:47], v8",
      "v_mov_b32 v8, 0", .valus = 2},
-    {"wmma-coexec-valu", "gfx1250", WMMA_FP8 "\nv_nop", READ_RESULT, .valus = 3, STRICT},
-    {"wmma-coexec-valu", "gfx1250", WMMA_F8F6F4, READ_RESULT, .valus = 8, STRICT},
+    {"wmma-coexec-valu", "gfx1250", WMMA_FP8 "\nv_nop", READ_RESULT, .valus = 3, WARNS},
+    {"wmma-coexec-valu", "gfx1250", WMMA_F8F6F4, READ_RESULT, .valus = 8, WARNS},
+    {"wmma-coexec-valu", "gfx1251", WMMA_1250, READ_RESULT, .valus = 8, WARNS},
+    {"wmma-coexec-valu", "gfx1251", WMMA_LONG, READ_RESULT, .valus = 16, WARNS},
+    {"wmma-coexec-valu", "gfx1250", WMMA_LONG, READ_RESULT, .valus = 4},
     {"wmma-coexec-wmma", "gfx1250", WMMA_1250, WMMA_OF_RESULT, .valus = 5},
-    {"wmma-coexec-wmma", "gfx1250", WMMA_F8F6F4, WMMA_OF_RESULT, .valus = 9, STRICT},
+    {"wmma-coexec-wmma", "gfx1250", WMMA_F8F6F4, WMMA_OF_RESULT, .valus = 9, WARNS},
+    {"wmma-coexec-wmma", "gfx1251", WMMA_F8F6F4, WMMA_OF_RESULT, .valus = 17, WARNS},
+    {"scratch-base", "gfx1250", "s_mov_b32 s103, 0", "s_mov_b64 s[0:1], src_flat_scratch_base_lo",
+     UNTIL("s_nop 0", "s_wait_alu 0")},
     {"scratch-base", "gfx1250", "s_mov_b32 s102, 0", "s_mov_b32 s0, src_flat_scratch_base_lo",
      UNTIL(WAIT("sa_sdst(0)"), WAIT("sa_sdst(0) depctr_va_sdst(0)"))},
     {"scratch-base", "gfx1250", "v_readfirstlane_b32 s103, v0\ns_mov_b32 s1, 0\ns_mov_b32 s1, 0\n"

@@ -13,7 +13,8 @@ typedef struct hazard_example {
     const char *consumer;
     unsigned states, valus;
     const char *too_little, *enough;
-    bool strict;
+    bool warns;  /* it is a warning that is always shown */
+    bool strict; /* it is a warning under --strict */
 } hazard_example;
 
 extern const hazard_example hazard_examples[];

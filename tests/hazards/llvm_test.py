@@ -85,12 +85,23 @@ CDNA4 = [
     mfma("F32_16X16X32_F16", v(0, 4), v(70, 4), v(0, 4)),
     mfma("F32_32X32X16_F16", v(0, 16), v(70, 4), v(32, 16)),
 ]
+HALVES = [f"$vgpr{number}_{half}16" for number in (0, 1) for half in ("lo", "hi")]
+TRANSCENDENTALS = [
+    f"{v(0)} = V_RCP_F32_e32 {v(1)}, {VALU}",
+    f"{v(0)} = V_RCP_F32_e64_dpp {v(0)}, 0, {v(1)}, 0, 0, 1, 15, 15, 0, {VALU}",
+    f"{v(1)} = V_MOV_B32_e32 {v(0)}, implicit $exec",
+    f"{v(0)} = V_WRITELANE_B32 0, 0, {v(0)}",
+    *(f"{result} = V_{name}_F16_t16_e64 0, {source}, 0, 0, 0, {VALU}"
+      for name in ("EXP", "FLOOR") for result in HALVES for source in HALVES),
+]
 CHIPS = {
     "gfx900": GCN,
     "gfx908": GCN + CDNA1,
     "gfx90a": GCN + CDNA2,
     "gfx942": GCN + CDNA2,
     "gfx950": GCN + CDNA2 + CDNA4,
+    "gfx1100": TRANSCENDENTALS,
+    "gfx1250": TRANSCENDENTALS,
 }
 
 # Errors in what LLVM 22 has padded; docs/hazards.md describes each.
@@ -102,22 +113,29 @@ def padded_by_llvm(chip: str) -> list[str]:
     pairs = itertools.product(CHIPS[chip], repeat=2)
     mir = "".join(f"---\nname: f{n}\nbody: |\n  bb.0:\n    {first}\n    {second}\n    S_ENDPGM 0\n"
                   for n, (first, second) in enumerate(pairs))
-    command = ["llc-22", "-x", "mir", "-mtriple=amdgcn", f"-mcpu={chip}", "-mattr=+xnack",
+    command = ["llc-22", "-x", "mir", "-mtriple=amdgcn", f"-mcpu={chip}",
+               "-mattr=+real-true16" if CHIPS[chip] is TRANSCENDENTALS else "-mattr=+xnack",
                "-start-before=post-RA-hazard-rec", "-o", "-"]
     assembly = subprocess.run(command, input=mir, stdout=subprocess.PIPE, text=True, check=True)
     return re.findall(r"^; %bb\.0:\n(.*?\ts_endpgm\n)", assembly.stdout, re.MULTILINE | re.DOTALL)
 
 
+CURE = re.compile(r"\t(s_nop (?P<count>\d+)|v_nop|s_waitcnt_depctr .*)\n")
+
+
 def one_short(fragment: str) -> str:
-    return re.sub(r"\ts_nop (\d+)\n", lambda m: f"\ts_nop {int(m[1]) - 1}\n" if int(m[1]) else "",
-                  fragment, count=1)
+    def shorter(cure: re.Match[str]) -> str:
+        count = int(cure["count"] or 0)
+        return f"\ts_nop {count - 1}\n" if count else ""
+    return CURE.sub(shorter, fragment, count=1)
 
 
 def hazards(chip: str, fragments: list[str], *options: str) -> dict[int, str]:
     """The rule that each fragment breaks, if any."""
     text = "".join(f".type f{n},@function\nf{n}:\n{code}" for n, code in enumerate(fragments))
-    run = waitless("check", "--target", f"{chip}:xnack+", "--format", "json", "-j", 1, *options,
-                   "-", input=text)
+    target = chip if CHIPS[chip] is TRANSCENDENTALS else f"{chip}:xnack+"
+    run = waitless("check", "--target", target, "--format", "json", "-j", 1, *options, "-",
+                   input=text)
     report = json.loads(run.stdout)
     assert report["summary"]["functions"] == len(fragments), report["not_analysed"]
     return {int(f["function"][1:]): f["rule"] for f in report["findings"] if f["kind"] == "hazard"}
@@ -131,7 +149,7 @@ class AgreementWithLlvm(unittest.TestCase):
                 self.assertEqual(len(fragments), len(instructions) ** 2)
                 self.assertEqual(set(hazards(chip, fragments).values()),
                                  LLVM_FAULTS.get(chip, set()))
-                weakened = [one_short(code) for code in fragments if "s_nop" in code]
+                weakened = [one_short(code) for code in fragments if CURE.search(code)]
                 found = hazards(chip, weakened, "--strict")
                 self.assertGreater(len(weakened), len(instructions))
                 self.assertEqual([code for n, code in enumerate(weakened) if n not in found], [])

@@ -136,20 +136,6 @@ TEST(a_graph_has_a_finding_exactly_if_one_of_its_paths_has)
     for_random_programs(PROGRAMS / 3, false, agrees_with_its_paths);
 }
 
-static bool is_cured_in_one_round(loaded *code, const program *made, unsigned *telling)
-{
-    wls_findings checked = find_hazards(code, DEFAULT_OPTIONS);
-    wls_findings cautious = find_hazard_cures(code, WLS_DEMAND_ANY);
-    *telling += checked.list.count != 0;
-    return !count_hazards(made->target, DEFAULT_OPTIONS, with_cures(code, &checked)) &&
-           !count_hazards(made->target, STRICT_OPTIONS, with_cures(code, &cautious));
-}
-
-TEST(one_round_of_cures_leaves_clean_code)
-{
-    for_random_programs(PROGRAMS, true, is_cured_in_one_round);
-}
-
 static const char *list_errors(loaded *code, wls_check_options options)
 {
     wls_findings findings = find_hazards(code, options);
@@ -161,6 +147,23 @@ static const char *list_errors(loaded *code, wls_check_options options)
                         finding->cure.count);
     }
     return wls_built(&text);
+}
+
+/* Where a rule has both an error and a warning for one place, only the error is shown at first. */
+static bool is_cured_in_one_round(loaded *code, const program *made, unsigned *telling)
+{
+    wls_findings checked = find_hazards(code, DEFAULT_OPTIONS);
+    wls_findings cautious = find_hazard_cures(code, WLS_DEMAND_ANY);
+    *telling += checked.list.count != 0;
+    loaded *cured = load_assembly(made->target, with_cures(code, &checked));
+    bool has_error = *list_errors(cured, DEFAULT_OPTIONS) != '\0';
+    unload(cured);
+    return !has_error && !count_hazards(made->target, STRICT_OPTIONS, with_cures(code, &cautious));
+}
+
+TEST(one_round_of_cures_leaves_clean_code)
+{
+    for_random_programs(PROGRAMS, true, is_cured_in_one_round);
 }
 
 static bool has_the_same_errors(loaded *code, const program *made, unsigned *telling)

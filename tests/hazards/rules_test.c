@@ -71,7 +71,8 @@ static const char *judge(const hazard_example *example, loaded *program, bool en
         finding++;
     if (strcmp(finding->rule->name, example->rule) != 0)
         return finding->rule->name;
-    if (finding->severity != (example->strict ? WLS_WARNING : WLS_ERROR) || !finding->message)
+    if (finding->severity != (example->strict || example->warns ? WLS_WARNING : WLS_ERROR) ||
+        !finding->message)
         return "the wrong severity, or no message";
     wls_findings by_default = find_hazards(program, DEFAULT_OPTIONS);
     if (example->strict && count_on_line(program, &by_default, line))
@@ -220,8 +221,21 @@ TEST(strict_rows_are_explained_as_such)
     const wls_hazard *hazard;
     for (size_t i = 0; (hazard = wls_hazard_at(i)); i++)
         for (size_t j = 0; j < hazard->row_count; j++)
-            if (hazard->rows[j].demand != WLS_DEMAND_AGREED)
+            if (hazard->rows[j].demand > WLS_DEMAND_USUAL)
                 assert_contains(hazard->rule.explanation, "--strict");
+}
+
+TEST(rows_that_only_warn_say_why)
+{
+    const wls_hazard *hazard;
+    for (size_t i = 0; (hazard = wls_hazard_at(i)); i++) {
+        for (size_t j = 0; j < hazard->row_count; j++) {
+            const wls_hazard_row *row = &hazard->rows[j];
+            assert_int_equal(row->doubt != NULL, row->demand == WLS_DEMAND_USUAL);
+            if (row->doubt)
+                assert_contains(hazard->rule.explanation, "a warning");
+        }
+    }
 }
 
 TEST(the_rows_of_any_target_fit_in_one_word)
@@ -289,6 +303,11 @@ static const struct {
     {"gfx1100 wave64", true,
      "v_mov_b32 v0, 0\ns_mov_b64 exec, -1\nv_mov_b32 v1, 0\n"
      "v_mov_b32 v0, 1\nv_add_f32 v2, v0, v1"},
+    {"gfx1100 wave64", true,
+     "v_rcp_f32 v0, v5\ns_mov_b64 exec, -1\nv_nop\nv_nop\nv_nop\nv_mov_b32 v1, 0\nv_nop\nv_nop\n"
+     "v_add_f32 v2, v0, v1"},
+    {"gfx1250", true, "v_exp_f16 v1.l, v0.l\nv_mov_b16 v0.h, v1.h"},
+    {"gfx900", true, "s_mov_b32 m0, 1\nv_mov_b32 v0, m0"},
     {"gfx1100", true, "v_exp_f32 v2, v1\nv_mov_b32 v1, 0\nv_nop\nlds_direct_load v1 wait_vdst:1"},
     {"gfx1100", true, "v_cndmask_b32_e64 v0, v1, v2, s2\ns_mov_b32 s2, 0\ns_mov_b32 s4, s2"},
     {"gfx1100 wave64", true, "v_mov_b32 v0, s2\ns_mov_b32 s2, 0\ns_mov_b32 s4, s2"},
@@ -323,6 +342,7 @@ int main(void)
         cmocka_unit_test(whole_examples_fire_and_their_twins_do_not),
         cmocka_unit_test(every_rule_has_an_example_and_its_words),
         cmocka_unit_test(strict_rows_are_explained_as_such),
+        cmocka_unit_test(rows_that_only_warn_say_why),
         cmocka_unit_test(the_rows_of_any_target_fit_in_one_word),
         cmocka_unit_test(look_alikes_are_left_alone),
     };

@@ -129,6 +129,26 @@ TEST(every_opcode_has_the_reads_and_writes_of_llvm)
     }
 }
 
+/* LLVM's own table is no judge of this, since some of its encodings lack the flag. */
+TEST(a_transcendental_is_one_in_every_encoding)
+{
+    for (size_t i = 0; i < WLS_COUNT_OF(chips); i++) {
+        wls_target target = target_of(chips[i]);
+        lines texts = texts_of(&samples[i], NULL);
+        for (uint32_t j = 0; j < texts.count; j++) {
+            const char *text = texts.items[j];
+            const wls_operation *operation;
+            wls_arena_reset(&scratch);
+            assert_int_equal(
+                wls_parse_operation(&scratch, &target, wls_text_of(text), &operation, NULL),
+                WLS_OK);
+            if (wls_has(operation, WLS_IS_TRANS) !=
+                name_matches(text, "v_?(s_)@(exp|log|rcp|rsq|sqrt|sin|cos|tanh)_*"))
+                fail_msg("%s: %s", chips[i].name, text);
+        }
+    }
+}
+
 static bool shout_without_commas(char *text)
 {
     int depth = 0;
@@ -298,6 +318,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_opcode_has_the_reads_and_writes_of_llvm),
+        cmocka_unit_test(a_transcendental_is_one_in_every_encoding),
         cmocka_unit_test(case_and_commas_change_nothing),
         cmocka_unit_test(what_is_left_out_is_filled_in_as_llvm_does),
         cmocka_unit_test(older_spellings_mean_what_they_do_to_llvm),

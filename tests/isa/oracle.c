@@ -129,6 +129,9 @@ static uses llvm_uses(wls_arena *arena, const wls_target *target, const char *mn
             add(&found.reads, registers_named(name, mask_count));
     if (is_ds && ds_reads_m0(target, mnemonic, report))
         add(&found.reads, registers_named("M0", 1));
+    /* VOP3Instructions.td: gfx9's v_interp_p2_f16 loses it. */
+    if (name_matches(mnemonic, "v_interp_*"))
+        add(&found.reads, registers_named("M0", 1));
     /* VOP1Instructions.td: these override their implicit operands and lose EXEC. */
     if (name_matches(mnemonic, "v_@(movrelsd_2|swaprel)_b32"))
         add(&found.reads, registers_named("EXEC", mask_count));

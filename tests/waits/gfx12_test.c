@@ -103,9 +103,29 @@ TEST(expert_mode_leaves_valu_results_to_software)
     expect_both("gfx1200",
                 MODE(2) "v_rcp_f32 v20, v1\n" SET(21) "s_wait_alu depctr_va_vdst(1)\n" LOAD(0, 20),
                 "5 expert-valu-result: s_wait_alu depctr_va_vdst(0)");
-    expect_events("gfx1200", MODE(2) "v_mov_b32 v1, v0\n" LOAD(0, 20), "");
-    expect_strict("gfx1200", MODE(2) "v_mov_b32 v1, v0\n" LOAD(0, 20),
-                  "3 disputed-wait: s_wait_alu depctr_va_vdst(0)");
+}
+
+#define READ_V0 "v_mov_b32 v1, v0\n"
+
+TEST(expert_mode_leaves_valu_sources_to_software)
+{
+    expect_both("gfx1200", MODE(2) READ_V0 SET(21) LOAD(0, 20),
+                "4 expert-valu-source: s_wait_alu depctr_va_vdst(1)");
+    expect_both("gfx1200", MODE(2) READ_V0 SET(21) "s_wait_alu depctr_va_vdst(1)\n" LOAD(0, 20),
+                "");
+    expect_both("gfx1200", MODE(2) READ_V0 SET(0), "");
+    expect_both("gfx1200", READ_V0 LOAD(0, 20), "");
+}
+
+#define WMMA_F32 "v_wmma_f32_16x16x4_f32 v[32:39], v[0:1], v[2:3], v[32:39]\n"
+#define WMMA_F16 "v_wmma_f32_16x16x32_f16 v[40:47], v[0:7], v[8:15], v[40:47]\n"
+
+TEST(a_wmma_with_wide_inputs_is_in_order_with_ordinary_valus)
+{
+    expect_events("gfx1250", MODE(2) SET(20) WMMA_F32 "ds_store_b32 v0, v20\n",
+                  "4 expert-valu-result: s_wait_alu depctr_va_vdst(1)");
+    expect_events("gfx1250", MODE(2) WMMA_F32 WMMA_F16 "ds_store_b32 v0, v32\n",
+                  "4 expert-valu-result: s_wait_alu depctr_va_vdst(0)");
 }
 
 TEST(expert_mode_leaves_memory_sources_to_software)
@@ -171,6 +191,8 @@ int main(void)
         cmocka_unit_test(some_holds_are_disputed),
         cmocka_unit_test(transfers_and_prefetches_do_not_age_a_load),
         cmocka_unit_test(expert_mode_leaves_valu_results_to_software),
+        cmocka_unit_test(expert_mode_leaves_valu_sources_to_software),
+        cmocka_unit_test(a_wmma_with_wide_inputs_is_in_order_with_ordinary_valus),
         cmocka_unit_test(expert_mode_leaves_memory_sources_to_software),
         cmocka_unit_test(the_mode_follows_the_paths),
     };
