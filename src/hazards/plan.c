@@ -100,13 +100,14 @@ static bool is_cut_short(const wls_hazard_row *row, wls_demand demand)
 /* A first, coarse sieve, by the classes that occur in the function. */
 static bool may_matter(const wls_hazard *hazard, wls_classes present, wls_demand demand)
 {
+    bool may_open = false, may_hit = false;
     for (size_t i = 0; i < hazard->row_count; i++) {
         const wls_hazard_row *row = &hazard->rows[i];
-        if ((row->consumer.is & present) ||
-            ((present & LEAVES_FUNCTION) && is_cut_short(row, demand)))
-            return true;
+        may_open |= (row->producer.is & present) || row->start != WLS_AT_PRODUCERS || row->own_code;
+        may_hit |= (row->consumer.is & present) ||
+                   ((present & LEAVES_FUNCTION) && is_cut_short(row, demand));
     }
-    return false;
+    return may_open && may_hit;
 }
 
 static void set_needs(wls_planned_row *planned, const wls_target *target)

@@ -159,9 +159,7 @@ static verdict judge_conflict(const wls_tracker *tracker, const wls_record *reco
     if (alu_or_source && in_other_half(record, operand))
         return (verdict){NO_RULE, NULL};
     switch (record->counter) {
-    case WLS_CNT_VA_VDST: /* from VALU to VALU, the interlock stays on */
-        if (wls_has(tracker->operation, WLS_IS_VALU))
-            return (verdict){NO_RULE, NULL};
+    case WLS_CNT_VA_VDST:
         return (verdict){
             record->use & WLS_WRITE ? WLS_RULE_EXPERT_VALU : WLS_RULE_EXPERT_VALU_SOURCE, NULL};
     case WLS_CNT_VM_VSRC:
@@ -211,8 +209,11 @@ static inline bool any_bit(const uint64_t *bits, wls_registers registers)
 static void demand_held(wls_tracker *tracker, const wls_operand *operand, wls_registers registers,
                         bool indexed, unsigned held_as)
 {
-    bool held = false;
-    for (unsigned left = tracker->busy; left;) {
+    /* Even in expert mode, the interlock from VALU to VALU stays on. */
+    unsigned interlocked =
+        wls_has(tracker->operation, WLS_IS_VALU) ? WLS_COUNTER_BIT(WLS_CNT_VA_VDST) : 0;
+    bool held = (tracker->busy & interlocked) != 0;
+    for (unsigned left = tracker->busy & ~interlocked; left;) {
         const wls_timeline *timeline = &tracker->timelines[wls_take_counter(&left)];
         for (uint32_t i = 0; i < timeline->count; i++) {
             const wls_record *record = &timeline->items[i];

@@ -19,12 +19,27 @@ bool wls_merge_records(wls_record *into, const wls_record *other)
     return changed;
 }
 
+/* How many records have this key or a lower one. */
+static uint32_t place_after(const wls_timeline *timeline, uint64_t key)
+{
+    uint32_t low = 0, high = timeline->count;
+    /* Registers are mostly loaded in rising order. */
+    if (high == 0 || wls_record_key(&timeline->items[high - 1]) <= key)
+        return high;
+    for (high--; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (wls_record_key(&timeline->items[middle]) > key)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
 void wls_add_record(wls_arena *arena, wls_timeline *timeline, const wls_record *record)
 {
     uint64_t key = wls_record_key(record);
-    uint32_t place = timeline->count;
-    while (place > 0 && wls_record_key(&timeline->items[place - 1]) > key)
-        place--;
+    uint32_t place = place_after(timeline, key);
     if (place > 0 && wls_record_key(&timeline->items[place - 1]) == key) {
         wls_record merged = *record; /* so that it wins a tie, being the later */
         wls_merge_records(&merged, &timeline->items[place - 1]);
