@@ -49,6 +49,7 @@ def refill(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
     """Strips every wait and cure, and puts back what `fix` finds missing."""
     theirs: Counter[str] = Counter()
     ours: Counter[str] = Counter()
+    strict: Counter[str] = Counter()
     failures: Counter[str] = Counter()
     for index, file in enumerate(files):
         text = file.read_text()
@@ -64,6 +65,7 @@ def refill(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
             print(file, execution.stderr or run.stderr[-1000:], sep="\n")
         theirs += wait_text.tally(text)
         ours += wait_text.tally(run.stdout)
+        strict += wait_text.tally(fixed(context, stripped, "--strict"))
         if index % SAMPLE_ONE_IN == 0:
             theirs["clocks"] += sum(clocks(context, wait_text.without_delays(text)))
             ours["clocks"] += sum(clocks(context, wait_text.without_delays(run.stdout)))
@@ -72,6 +74,8 @@ def refill(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
         yield at_most(f"refill: {name}", count, 0)
     for name in (*COUNTS, "clocks"):
         yield change(f"refill: {name}, LLVM's to ours", theirs[name], ours[name])
+    for name in COUNTS:
+        yield change(f"refill --strict: {name}, LLVM's to ours", theirs[name], strict[name])
 
 
 def kind_of_difference(function: wait_text.Function, ours: wait_text.Function,
@@ -91,8 +95,10 @@ def kind_of_difference(function: wait_text.Function, ours: wait_text.Function,
 
 def match(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
     """How many of LLVM's wait fields come back in the same place with the same count."""
-    total = added = 0
+    added = 0
     kinds: Counter[str] = Counter()
+    fields: Counter[str] = Counter()  # this and the next are by the corpus's folder
+    same: Counter[str] = Counter()
     for file in files:
         text = file.read_text()
         stripped = written(context, "stripped.s", wait_text.without_counter_waits(text))
@@ -100,12 +106,17 @@ def match(context: Context, files: Sequence[Path]) -> Iterator[Figure]:
         for theirs, ours in zip(wait_text.functions_of(text), wait_text.functions_of(refilled)):
             if theirs.has_barrier:
                 continue
-            total += len(theirs.fields)
+            fields[file.parent.name] += len(theirs.fields)
+            same[file.parent.name] += len(theirs.fields.items() & ours.fields.items())
             added += len(ours.fields.keys() - theirs.fields.keys())
             kinds.update(kind_of_difference(theirs, ours, *key)
                          for key, count in theirs.fields.items() if ours.fields.get(key) != count)
-    yield at_least(f"brackets: share reproduced of LLVM's {total:,} wait fields",
-                   100 * (1 - kinds.total() / total), 95, "%")
+    yield at_least(f"brackets: share reproduced of LLVM's {fields.total():,} wait fields",
+                   100 * same.total() / fields.total(), 95, "%")
+    for build, count in fields.items():
+        if same[build] < 0.95 * count:
+            yield measured(f"brackets: share in {build}, of {count:,}",
+                           100 * same[build] / count, "%")
     for kind, count in kinds.most_common():
         yield measured(f"brackets: {kind}", count)
     yield measured("brackets: fields of ours where LLVM has none", added)
