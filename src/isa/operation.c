@@ -400,10 +400,8 @@ static unsigned room_for(const half *part, unsigned flags)
 static void start_operation(wls_operation *operation, wls_text text, const wls_statement *statement,
                             const wls_form *form)
 {
-    /* LLVM's table leaves some DPP forms of a transcendental without the flag. */
-    wls_traits traits = form->traits | (statement->any_form->traits & WLS_IS_TRANS);
     *operation = (wls_operation){
-        .traits = traits | (statement->with & WLS_WITH_GDS ? WLS_IS_GDS : 0),
+        .traits = form->traits | (statement->with & WLS_WITH_GDS ? WLS_IS_GDS : 0),
         .text = text.data,
         .text_size = (uint16_t)text.size,
         .mnemonic = (uint16_t)statement->opcode.mnemonic,
@@ -428,9 +426,7 @@ static wls_status build(wls_arena *arena, wls_text text, const half *first, cons
     const wls_statement *statement = &first->statement;
     const wls_form *form = first->form;
     unsigned flags = form->flags | statement->hidden_reads;
-    /* Every interpolation reads M0, but LLVM's table omits that for this one on gfx9. */
-    if (statement->with & WLS_WITH_GDS || statement->opcode.mnemonic == WLS_OP_V_INTERP_P2_F16)
-        flags |= WLS_FORM_READS_M0;
+    flags |= statement->with & WLS_WITH_GDS ? WLS_FORM_READS_M0 : 0;
     unsigned second_flags = second ? second->form->flags & WLS_FORM_READS_VCC : 0;
     unsigned room = room_for(first, flags) + (second ? room_for(second, second_flags) : 0);
     wls_operation *operation = wls_allocate_raw(arena, 1, size_with(room));

@@ -179,7 +179,9 @@ static queue_id export_queue(const hardware *chip, const wls_operation *operatio
 
 static queue_id alu_queue(const wls_operation *operation)
 {
-    if (wls_has(operation, WLS_IS_MATRIX))
+    if (operation->mnemonic == WLS_OP_V_WMMA_F32_16X16X4_F32)
+        return QUEUE_PLAIN_ALU; /* 32-bit inputs do not use the matrix unit */
+    if (wls_has(operation, WLS_IS_MATRIX) || wls_has(operation, WLS_IS_DOT))
         return QUEUE_MATRIX;
     if (wls_has(operation, WLS_IS_TRANS))
         return QUEUE_TRANSCENDENTAL;

@@ -289,6 +289,8 @@ def flags_of(generation: int, sample: Sample, encoding: str, slots: tuple[Slot, 
         reads.discard("M0")
     if rules.ALSO_READS_EXEC.fullmatch(mnemonic):
         reads.add("EXEC")
+    if rules.ALSO_READS_M0.fullmatch(mnemonic):
+        reads.add("M0")
     if encoding == "DS":
         reads.discard("M0")
         if rules.DS_READS_M0.fullmatch(mnemonic) or \

@@ -22,6 +22,8 @@ INDEXED_RESULT = re.compile(r"[sv]_movrels?d_.*|v_swaprel_.*")
 INDEXED_SOURCE = re.compile(r"[sv]_movrelsd?_.*|v_swaprel_.*")
 # Vector instructions that obey EXEC although VOP1Instructions.td omits it. (ISA)
 ALSO_READS_EXEC = re.compile(r"v_movrelsd_2_b32|v_swaprel_b32")
+# Every interpolation reads M0, but VOP3Instructions.td omits it for this one on gfx9. (ISA)
+ALSO_READS_M0 = re.compile(r"v_interp_p2_f16")
 # Their operands are the scales of the matrix instruction that follows. (ISA)
 ONLY_SCALES = re.compile(r"v_(mfma|wmma)_ld_scale.*")
 # Half of the data register is loaded or stored. (ISA)
@@ -66,6 +68,8 @@ TRAITS = {name: re.compile(pattern) for name, pattern in {
     "IS_SPARSE": r"v_(smfmac|swmmac)_.*",
     "IS_DOT": r"v_(dual_)?dot\d.*",
     "IS_PACKED": r"v_pk_.*|v_dot\d_[fiu]32_.*",
+    # Some of their DPP forms lack the flag that the other forms have. (VOP1Instructions.td)
+    "IS_TRANS": r"v_(exp|log|rcp|rsq|sqrt|sin|cos|tanh)_.*",
     "IS_DOUBLE": r"v_.*f64.*",
     "IS_COMPARE": r"v_cmpx?_.*|s_(cmpk?|bitcmp[01])_.*",
     "IS_PERMLANE": r"v_permlane.*",
