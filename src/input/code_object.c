@@ -168,17 +168,19 @@ static void shorten(wls_decoded *decoded, uint64_t size)
 static wls_status decode(const loading *state, wls_loader *loader, wls_bytes code)
 {
     const wls_target *target = &state->function->target;
+    wls_bytes section = state->object->elf.sections[state->range->section].bytes;
+    wls_bytes following = {section.data + state->range->end, section.size - state->range->end};
     wls_decoded decoded;
     size_t stop = WLS_MAX(wls_trim_padding(code).size, WLS_MIN(code.size, 4));
-    wls_status status = wls_decode(loader, target, code, stop, state->address, state->arena,
-                                   &decoded, state->error);
+    wls_status status = wls_decode(loader, target, code, following, stop, state->address,
+                                   state->arena, &decoded, state->error);
     /* An s_nop at the end is the function's own if control gets to it. */
     size_t with_nops = decoded.size;
     while (code.size - with_nops >= 4 && wls_read32(code.data + with_nops) == WLS_S_NOP_0)
         with_nops += 4;
     if (status == WLS_OK && with_nops > decoded.size && !is_closed(&decoded, state->address))
-        status = wls_decode(loader, target, code, with_nops, state->address, state->arena, &decoded,
-                            state->error);
+        status = wls_decode(loader, target, code, following, with_nops, state->address,
+                            state->arena, &decoded, state->error);
     /* What follows the size that the symbol claims may be data. If it is code after all, then a
      * branch to it fails later. */
     uint64_t size = state->range->size;

@@ -17,6 +17,7 @@ enum {
     CACHE_BYTES = 64 << 20,
     SMALLEST_SHARE = 2 << 20,
     LOOK_AHEAD = 8,
+    FURTHEST_READ_AHEAD = 64 << 10, /* bytes */
     /* Learning a shape costs two decodings, which a rare one would never repay. */
     MISSES_BEFORE_LEARNING = 3,
     BATCH = WLS_DISASSEMBLER_BATCH / 2,
@@ -45,6 +46,8 @@ struct wls_decoders {
     wls_disassembler *disassembler;
     wls_arena arena; /* of the caches */
     cache *caches;
+    wls_bytes following;  /* the code after the function in hand */
+    uintptr_t read_up_to; /* where reading ahead stopped; it may be in code that has since gone */
     /* One batch. */
     wls_words keys[BATCH];
     wls_word_slot *slots[BATCH]; /* NULL for the few encodings that are longer than a key */
@@ -140,7 +143,7 @@ static uint32_t look_up(decoders *state, cache *known, const uint8_t *code,
                         const wls_instruction *instructions, uint32_t count)
 {
     wls_word_table *table = &known->operations;
-    wls_reserve_words(&state->arena, table, count);
+    wls_reserve_words(&state->arena, table, BATCH);
     for (uint32_t i = 0; i < count; code += instructions[i++].size)
         state->keys[i] = wls_words_at(code, instructions[i].size);
     uint32_t missed = 0;
@@ -154,6 +157,36 @@ static uint32_t look_up(decoders *state, cache *known, const uint8_t *code,
         if (is_new)
             state->misses[missed++] = (miss){state->slots[i], instructions[i].size, NULL};
     }
+    return missed;
+}
+
+/* 0 if the code ends within the instruction. */
+static unsigned size_at(const cache *known, wls_bytes code, size_t at)
+{
+    if (code.size - at < 4)
+        return 0;
+    uint32_t second = code.size - at >= 8 ? wls_read32(code.data + at + 4) : 0;
+    unsigned size = wls_encoding_size(&known->lengths, wls_read32(code.data + at), second);
+    return size <= code.size - at ? size : 0;
+}
+
+/* A turn of LLVM's process costs as much as decoding dozens of words, and a short function has few
+ * new ones. So a batch is filled up with those of the next functions. Returns the new count. */
+static uint32_t read_ahead(decoders *state, cache *known, uint32_t missed)
+{
+    wls_bytes code = {state->following.data, WLS_MIN(state->following.size, FURTHEST_READ_AHEAD)};
+    size_t at = state->read_up_to - (uintptr_t)code.data;
+    at = at <= code.size ? at : 0;
+    for (unsigned size; missed < BATCH && (size = size_at(known, code, at)); at += size) {
+        if (size > sizeof(wls_words))
+            continue;
+        wls_words key = wls_words_at(code.data + at, size);
+        bool is_new;
+        wls_word_slot *slot = wls_claim_slot(&known->operations, &key, &is_new);
+        if (is_new)
+            state->misses[missed++] = (miss){slot, (uint8_t)size, NULL};
+    }
+    state->read_up_to = (uintptr_t)code.data + at;
     return missed;
 }
 
@@ -215,7 +248,8 @@ static wls_status decode_batch(decoders *state, cache *known, wls_bytes code, ui
 {
     wls_instruction *instructions = decoded->instructions + decoded->count;
     uint32_t missed = look_up(state, known, code.data + decoded->size, instructions, count);
-    WLS_TRY(fill_misses(state, known, missed, error));
+    if (missed)
+        WLS_TRY(fill_misses(state, known, read_ahead(state, known, missed), error));
     for (uint32_t i = 0; i < count; i++) {
         wls_instruction *instruction = &instructions[i];
         wls_word_slot *slot = state->slots[i];
@@ -237,10 +271,9 @@ static uint32_t measure(const cache *known, wls_bytes code, size_t stop, uint64_
                         wls_instruction *instructions)
 {
     uint32_t count = 0;
-    for (size_t at = 0; at < stop && code.size - at >= 4;) {
-        uint32_t second = code.size - at >= 8 ? wls_read32(code.data + at + 4) : 0;
-        unsigned size = wls_encoding_size(&known->lengths, wls_read32(code.data + at), second);
-        if (size > code.size - at)
+    for (size_t at = 0; at < stop;) {
+        unsigned size = size_at(known, code, at);
+        if (size == 0)
             break;
         instructions[count++] = (wls_instruction){.address = address + at,
                                                   .target = WLS_NONE,
@@ -251,14 +284,17 @@ static uint32_t measure(const cache *known, wls_bytes code, size_t stop, uint64_
     return count;
 }
 
-wls_status wls_decode(wls_loader *loader, const wls_target *target, wls_bytes code, size_t stop,
-                      uint64_t address, wls_arena *arena, wls_decoded *decoded, wls_error *error)
+wls_status wls_decode(wls_loader *loader, const wls_target *target, wls_bytes code,
+                      wls_bytes following, size_t stop, uint64_t address, wls_arena *arena,
+                      wls_decoded *decoded, wls_error *error)
 {
     *decoded = (wls_decoded){.instructions = WLS_NEW_RAW(arena, wls_instruction, stop / 4 + 1)};
     if (!loader->decoders)
         WLS_TRY(start_decoders(loader, error));
     decoders *state = loader->decoders;
     cache *known = find_cache(state, target, loader->thread_count);
+    /* With several threads, the next function is probably another's. */
+    state->following = loader->thread_count > 1 ? (wls_bytes){0} : following;
     uint32_t count = measure(known, code, stop, address, decoded->instructions);
     while (decoded->count < count) {
         uint32_t batch = WLS_MIN(count - decoded->count, BATCH);

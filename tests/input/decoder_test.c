@@ -98,8 +98,10 @@ static bool compare(bench *state, const uint32_t *words)
     wls_decoded decoded;
     wls_error error;
     wls_bytes code = {(const uint8_t *)words, WLS_LONGEST_ENCODING};
+    /* What is read ahead may be no code at all, and must change nothing. */
+    wls_bytes following = {code.data + 4, code.size - 4};
     wls_status status =
-        wls_decode(&state->loader, &state->target, code, 4, 0, &arena, &decoded, &error);
+        wls_decode(&state->loader, &state->target, code, following, 4, 0, &arena, &decoded, &error);
     const wls_operation *got = status == WLS_OK ? decoded.instructions[0].operation : NULL;
     bool agrees = expected ? got ? decoded.size == size && same_operation(got, expected)
                                  : is_llvms_slip(state, words, size)
