@@ -60,12 +60,22 @@ struct wls_decoders {
 
 typedef struct wls_decoders decoders;
 
-static cache *find_cache(decoders *state, const wls_target *target, unsigned thread_count)
+/* The memory is used again, unless it has grown far too large: glibc seldom reuses the aligned
+ * blocks that an arena frees, so freeing them each time lets the heap grow without end. */
+static void forget_if_full(decoders *state, unsigned thread_count)
 {
-    if (state->arena.reserved > WLS_MAX(CACHE_BYTES / WLS_MAX(thread_count, 2), SMALLEST_SHARE)) {
+    size_t share = WLS_MAX(CACHE_BYTES / WLS_MAX(thread_count, 2), SMALLEST_SHARE);
+    if (state->arena.reserved <= share || state->arena.spares)
+        return;
+    state->caches = NULL;
+    if (state->arena.reserved > 2 * share)
         wls_arena_free(&state->arena);
-        state->caches = NULL;
-    }
+    else
+        wls_arena_restore(&state->arena, (wls_arena_mark){0});
+}
+
+static cache *find_cache(decoders *state, const wls_target *target)
+{
     for (cache *known = state->caches; known; known = known->next)
         if (known->target.processor == target->processor &&
             known->target.wave_size == target->wave_size)
@@ -292,7 +302,8 @@ wls_status wls_decode(wls_loader *loader, const wls_target *target, wls_bytes co
     if (!loader->decoders)
         WLS_TRY(start_decoders(loader, error));
     decoders *state = loader->decoders;
-    cache *known = find_cache(state, target, loader->thread_count);
+    forget_if_full(state, loader->thread_count);
+    cache *known = find_cache(state, target);
     /* With several threads, the next function is probably another's. */
     state->following = loader->thread_count > 1 ? (wls_bytes){0} : following;
     uint32_t count = measure(known, code, stop, address, decoded->instructions);
