@@ -81,6 +81,31 @@ static wls_arena_chunk *take_spare(wls_arena *arena, size_t size)
     return NULL;
 }
 
+/* Not aligned_alloc(): glibc seldom reuses such a block once it is freed, so the heap only grows.
+ */
+static void *map_huge_pages(size_t size)
+{
+    char *start =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)start % HUGE_PAGE;
+    if (before)
+        munmap(start, before);
+    munmap(start + before + size, HUGE_PAGE - before);
+    (void)madvise(start + before, size, MADV_HUGEPAGE);
+    return start + before;
+}
+
+static void free_chunk(wls_arena_chunk *chunk)
+{
+    ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->size);
+    if (chunk->size >= SMALL_ARENA)
+        munmap(chunk, sizeof *chunk + chunk->size);
+    else
+        free(chunk);
+}
+
 /* Touching new memory costs a fault for each page, a quarter of the time of a short run. So a
  * large chunk is made of huge pages where the system offers them. */
 static wls_arena_chunk *new_chunk(size_t size)
@@ -88,11 +113,9 @@ static wls_arena_chunk *new_chunk(size_t size)
     size_t total = sizeof(wls_arena_chunk) + size;
     bool is_large = size >= SMALL_ARENA;
     total = is_large ? (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : total;
-    wls_arena_chunk *chunk = is_large ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+    wls_arena_chunk *chunk = is_large ? map_huge_pages(total) : malloc(total);
     if (!chunk)
         return NULL;
-    if (is_large)
-        (void)madvise(chunk, total, MADV_HUGEPAGE);
     chunk->size = total - sizeof *chunk;
     ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
     return chunk;
@@ -208,7 +231,7 @@ void wls_arena_free(wls_arena *arena)
     while (arena->spares) {
         wls_arena_chunk *chunk = arena->spares;
         arena->spares = chunk->next;
-        free(chunk);
+        free_chunk(chunk);
     }
     arena->reserved = 0;
 }
