@@ -52,21 +52,12 @@ static const char *spell(expansion *state, const wls_function *function, uint32_
                             ? label_for(state, function, instruction->target)
                             : NULL;
     if (!label)
-        return wls_format(state->arena, "\t%.*s", WLS_SHOW(text));
+        return wls_format(state->arena, "\t%.*s%s", WLS_SHOW(text),
+                          loses_its_size(text, instruction->size) ? "_e64" : "");
     const wls_operand *target = wls_find_operand(instruction->operation, WLS_ROLE_TARGET);
     wls_text before =
         wls_text_between(text.data, wls_operand_text(instruction->operation, target).data);
     return wls_format(state->arena, "\t%.*s%s", WLS_SHOW(before), label);
-}
-
-static const char *spell_words(const expansion *state, uint32_t index,
-                               const wls_instruction *instruction)
-{
-    const wls_code_object *object = &state->module.object;
-    const uint8_t *bytes =
-        object->elf.sections[object->ranges.items[index].section].bytes.data + instruction->address;
-    return wls_format(state->arena, "\t.long 0x%08x, 0x%08x ; %.*s", wls_read32(bytes),
-                      wls_read32(bytes + 4), WLS_SHOW(wls_operation_text(instruction->operation)));
 }
 
 /* Whether the branch on that line has a number for its target, as llvm-mc prints one. */
@@ -109,10 +100,7 @@ static void respell_function(expansion *state, uint32_t index, const wls_functio
         bool is_branch = wls_find_operand(instruction->operation, WLS_ROLE_TARGET) != NULL;
         bool is_dropped = words_dropped && (instruction->origin & WLS_DECODED);
         bool has_line = instruction->origin & WLS_OWN_LINE;
-        if ((is_dropped || has_line) &&
-            loses_its_size(wls_operation_text(instruction->operation), instruction->size))
-            state->edits[instruction->line].text = spell_words(state, index, instruction);
-        else if (is_dropped || (is_branch && has_line && ends_in_number(lines[instruction->line])))
+        if (is_dropped || (is_branch && has_line && ends_in_number(lines[instruction->line])))
             state->edits[instruction->line].text = spell(state, function, i, is_branch);
     }
 }

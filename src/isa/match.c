@@ -13,6 +13,9 @@ enum {
 
 static bool suffix_fits(const wls_statement *statement, const wls_form *form)
 {
+    /* LLVM prints both encodings of `v_nop` and its like alike, so the table has one form. */
+    if (form->encoding == WLS_VOP1 && form->slot_count == 0)
+        return true;
     bool is_long = form->encoding == WLS_VOP3 || form->encoding == WLS_VOP3P;
     bool is_short = form->encoding == WLS_VOP1 || form->encoding == WLS_VOP2 ||
                     form->encoding == WLS_VOPC || form->size == 4;

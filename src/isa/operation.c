@@ -413,7 +413,7 @@ static void start_operation(wls_operation *operation, wls_text text, const wls_s
         .format_a = statement->format_a,
         .format_b = statement->format_b,
         .encoding = form->encoding,
-        .size = form->size,
+        .size = statement->is_e64 ? WLS_MAX(form->size, 8) : form->size,
         .access_bytes = form->access_bytes,
         .processor = (uint8_t)(statement->target->processor - wls_processor_at(0)),
         .wave_size = statement->target->wave_size,

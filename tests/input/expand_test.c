@@ -84,9 +84,9 @@ TEST(the_long_form_of_v_nop_stays_long)
     loaded *program = load_assembly("gfx900", "v_nop\nv_nop_e64\n.long 0xd1400000, 0\ns_endpgm\n");
     loaded *again = load_assembly(NULL, expand(program));
     const wls_instruction *instructions = again->cfg.function->instructions;
-    assert_int_equal(instructions[1].address, 4);
-    assert_int_equal(instructions[2].address, 12);
-    assert_int_equal(instructions[3].address, 20);
+    assert_int_equal(instructions[0].operation->size, 4);
+    assert_int_equal(instructions[1].operation->size, 8);
+    assert_int_equal(instructions[2].operation->size, 8);
     unload(again);
     unload(program);
 }

@@ -218,6 +218,9 @@ TEST(traits_follow_the_opcode_and_its_modifiers)
     } rows[] = {
         {"gfx900", "s_cbranch_execz a", WLS_IS_SALU | WLS_IS_BRANCH | WLS_IS_CONDITIONAL, 4, 0},
         {"gfx1250", "s_swappc_b64 s[0:1], s[2:3]", WLS_IS_SALU | WLS_IS_CALL, 4, 0},
+        {"gfx900", "v_nop", WLS_IS_VALU, 4, 0},
+        {"gfx900", "v_nop_e64", WLS_IS_VALU, 8, 0},
+        {"gfx1200", "v_pipeflush_e64", WLS_IS_VALU | WLS_HAS_SIDE_EFFECTS, 8, 0},
         {"gfx900", "s_mov_b32 s0, 65", WLS_IS_SALU, 8, 0},
         {"gfx900", "s_mov_b32 s0, 0x3f800000", WLS_IS_SALU, 4, 0},
         {"gfx900", "s_mov_b32 s0, unknown", WLS_IS_SALU, 0, 0},
