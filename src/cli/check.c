@@ -103,7 +103,7 @@ const command check_command = {
              apply_write_baseline, 0},
             {0},
         },
-    .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_JOBS | TAKES_OUTPUT,
+    .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_OUTPUT,
     .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON |
                1u << WAITLESS_FORMAT_SARIF | 1u << WAITLESS_FORMAT_HTML,
     .least_paths = 1,

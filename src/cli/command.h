@@ -37,10 +37,9 @@ typedef struct command_option {
 
 /* The groups of shared options. */
 enum {
-    TAKES_INPUT = 1 << 0,  /* --target, --wave32, --wave64, --kernel, -I, --defsym */
+    TAKES_INPUT = 1 << 0,  /* --target, --wave32, --wave64, --kernel, -I, --defsym, -j */
     TAKES_CHECKS = 1 << 1, /* --tracking, --all-paths, --strict, --flat */
-    TAKES_JOBS = 1 << 2,   /* -j */
-    TAKES_OUTPUT = 1 << 3, /* -o, --color */
+    TAKES_OUTPUT = 1 << 2, /* -o, --color */
 };
 
 typedef struct command {

@@ -23,7 +23,7 @@ const command list_command = {
     .summary = "show the kernels and functions in a file",
     .examples = "  waitless list kernels.hsaco\n"
                 "  waitless list --target gfx90a --kernel '*gemv*' librocblas.so\n",
-    .shared_options = TAKES_INPUT | TAKES_JOBS | TAKES_OUTPUT,
+    .shared_options = TAKES_INPUT | TAKES_OUTPUT,
     .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON,
     .least_paths = 1,
     .most_paths = SIZE_MAX,

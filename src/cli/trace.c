@@ -285,7 +285,7 @@ const command trace_command = {
             MODEL_FILE_OPTION,
             {0},
         },
-    .shared_options = TAKES_INPUT | TAKES_OUTPUT,
+    .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_OUTPUT,
     .formats = 1u << WAITLESS_FORMAT_TEXT | 1u << WAITLESS_FORMAT_JSON |
                1u << WAITLESS_FORMAT_HTML | 1u << WAITLESS_FORMAT_DOT,
     .least_paths = 1,

@@ -17,6 +17,12 @@ class Usage(CommandTest):
             examples = self.run_expecting(0, name, "--help").stdout.split("examples:")[1]
             self.assertIn(f"waitless {name}", examples)
 
+    def test_the_shared_options_suit_every_command_that_reads_code(self):
+        kernel = self.write("k.s", clean())
+        options = "--target gfx942 -j 2 --strict --all-paths --tracking brackets".split()
+        for name in "check", "fix", "analyze", "trace":
+            self.assertTrue(self.run_expecting(0, name, *options, kernel).stdout)
+
     def test_a_slip_gets_a_suggestion(self):
         for arguments, advice in [
             ("chekc k.s", "did you mean `check`"),
