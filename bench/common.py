@@ -116,6 +116,17 @@ def cpu_seconds(command: Command, statuses: Collection[int] = (0,), runs: int = 
     return min(measure(command, statuses).cpu_seconds for _ in range(runs))
 
 
+def side_by_side(first: Command, second: Command, statuses: Collection[int] = (0,),
+                 runs: int = 5) -> tuple[float, float]:
+    """The CPU times of the pair of runs with the median ratio.
+
+    A shared machine has slow spells, and this way one falls on both sides of a ratio.
+    """
+    pairs = [(measure(first, statuses).cpu_seconds, measure(second, statuses).cpu_seconds)
+             for _ in range(runs)]
+    return sorted(pairs, key=lambda pair: pair[0] / pair[1])[runs // 2]
+
+
 def peak_bytes(command: Command, statuses: Collection[int] = (0,)) -> int:
     """The largest resident set. GNU time reads it, since a child of ours would inherit our peak."""
     run = measure(["time", "--quiet", "--format=\n%M", *command], statuses)

@@ -13,12 +13,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import corpus
-from common import ANALYSED, Context, Figure, at_most, measure, measured, peak_bytes
+from common import (ANALYSED, Command, Context, Figure, at_most, measure, measured, peak_bytes,
+                    side_by_side)
 
 LIBRARIES = {"librocrand1": "librocrand.so.1.*", "librocsparse0": "librocsparse.so.0.*"}
 BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 SAMPLE_SIZE = 60
-RUNS = 3
 
 
 def find_library(context: Context, package: str) -> Path:
@@ -54,16 +54,15 @@ def extract_sample(library: Path, directory: Path) -> tuple[list[Path], int]:
 
 def compare_with_objdump(context: Context, package: str, library: Path) -> Iterator[Figure]:
     sample, total = extract_sample(library, context.scratch / package)
-    ours, theirs = [], []
-    for _ in range(RUNS):
-        run = measure([context.waitless, "check", "-j1", "--format", "json", *sample], ANALYSED)
-        ours.append(run.cpu_seconds)
-        quietly = ["sh", "-c", 'exec "$@" >/dev/null', "sh"]
-        theirs.append(measure([*quietly, "llvm-objdump-22", "-d", *sample]).cpu_seconds)
+    check: Command = [context.waitless, "check", "-j1", "--format", "json", *sample]
+    quietly = ["sh", "-c", 'exec "$@" >/dev/null', "sh"]
+    disassemble: Command = [*quietly, "llvm-objdump-22", "-d", *sample]
+    measure(disassemble)  # it must succeed, whereas check may find errors
+    ours, theirs = side_by_side(check, disassemble, ANALYSED)
     name = f"{package}, {len(sample)} of {total} code objects"
-    instructions = run.json()["summary"]["instructions"]
-    yield measured(f"{name}: llvm-objdump-22 -d", instructions / min(theirs), " instructions/s")
-    yield at_most(f"{name}: CPU time, as a share of that", min(ours) / min(theirs), 0.25)
+    instructions = measure(check, ANALYSED).json()["summary"]["instructions"]
+    yield measured(f"{name}: llvm-objdump-22 -d", instructions / theirs, " instructions/s")
+    yield at_most(f"{name}: CPU time, as a share of that", ours / theirs, 0.25)
 
 
 def check_whole(context: Context, package: str, library: Path) -> Iterator[Figure]:

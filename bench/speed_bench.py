@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import shapes
-from common import ANALYSED, Command, Context, Figure, at_most, cpu_seconds, measured, peak_bytes
+from common import (ANALYSED, Command, Context, Figure, at_most, chip_of, measure, measured,
+                    peak_bytes, side_by_side)
 
-CHIPS = ("gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250")
+CONFIGS = ("gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1200-expert", "gfx1250")
 COMPARED_SIZE = 30_000
 COMPARED_SHAPES: list[shapes.Shape] = [shapes.straight, shapes.many_blocks, shapes.many_loops]
 SMALL, LARGE = 100_000, 1_000_000
@@ -27,9 +28,10 @@ def against_assembler(context: Context, name: str, chip: str, file: Path) -> Fig
     output = context.scratch / "out.o"
     assemble: Command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={chip}",
                          "-filetype=obj", file, "-o", output]
-    ours, theirs = cpu_seconds(check(context, file), ANALYSED, runs=15), cpu_seconds(assemble)
+    measure(assemble)  # it must succeed, whereas check may find errors
+    ours, theirs = side_by_side(check(context, file), assemble, ANALYSED, runs=15)
     times = f"{ours * 1e3:.1f} ms / {theirs * 1e3:.0f} ms"
-    return at_most(f"check / llvm-mc, {chip} {name} ({times})", ours / theirs, 0.1)
+    return at_most(f"check / llvm-mc, {name} ({times})", ours / theirs, 0.1)
 
 
 def write_kernel(context: Context, shape: shapes.Shape, chip: str, size: int) -> Path:
@@ -41,22 +43,24 @@ def write_kernel(context: Context, shape: shapes.Shape, chip: str, size: int) ->
 def growth(context: Context, shape: shapes.Shape, chip: str) -> Iterator[Figure]:
     small, large = (check(context, write_kernel(context, shape, chip, n)) for n in (SMALL, LARGE))
     name = f"{chip} {shape.__name__}"
-    seconds, peak = cpu_seconds(large, ANALYSED, runs=3), peak_bytes(large, ANALYSED)
+    small_seconds, seconds = side_by_side(small, large, ANALYSED)
+    peak = peak_bytes(large, ANALYSED)
     yield at_most(f"growth of time an instruction, {name} ({seconds:.2f} s)",
-                  seconds / cpu_seconds(small, ANALYSED) * SMALL / LARGE, LINEAR)
+                  seconds / small_seconds * SMALL / LARGE, LINEAR)
     yield at_most(f"growth of memory an instruction, {name} ({peak / 1e6:.0f} MB)",
                   peak / peak_bytes(small, ANALYSED) * SMALL / LARGE, LINEAR)
 
 
 def run(context: Context) -> Iterator[Figure]:
-    for chip in CHIPS:
-        sizes = {file: instruction_count(file) for file in context.corpus_files(chip)}
+    for config in CONFIGS:
+        sizes = {file: instruction_count(file) for file in context.corpus_files(config)}
         file = min(sizes, key=lambda candidate: abs(sizes[candidate] - COMPARED_SIZE))
-        yield against_assembler(context, f"{file.name}, {sizes[file]:,} instructions", chip, file)
+        name = f"{config} {file.name}, {sizes[file]:,} instructions"
+        yield against_assembler(context, name, chip_of(file), file)
     for chip in ("gfx942", "gfx1200"):
         for shape in COMPARED_SHAPES:
             file = write_kernel(context, shape, chip, COMPARED_SIZE)
-            yield against_assembler(context, shape.__name__, chip, file)
+            yield against_assembler(context, f"{chip} {shape.__name__}", chip, file)
     yield measured(f"growth is from {SMALL:,} instructions to", LARGE)
     for chip in ("gfx942", "gfx1200"):
         for shape in shapes.SHAPES:

@@ -60,8 +60,7 @@ struct wls_decoders {
 
 typedef struct wls_decoders decoders;
 
-/* The memory is used again, unless it has grown far too large: glibc seldom reuses the aligned
- * blocks that an arena frees, so freeing them each time lets the heap grow without end. */
+/* The memory is used again, since new pages must be cleared, unless it has grown far too large. */
 static void forget_if_full(decoders *state, unsigned thread_count)
 {
     size_t share = WLS_MAX(CACHE_BYTES / WLS_MAX(thread_count, 2), SMALLEST_SHARE);
