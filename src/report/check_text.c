@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-/* A longer path is shown by its two ends. */
 enum {
-    MOST_STEPS_SHOWN = 8
+    MOST_STEPS_SHOWN = 8, /* a longer path is shown by its two ends */
+    PLACES_IN_A_LINE = 10,
 };
 
 static const char *short_place(wls_arena *arena, const waitless_place *place)
@@ -145,7 +145,45 @@ static int place_width(wls_arena *arena, const wls_quote *quote)
     return (int)strlen(short_place(arena, &quote->place));
 }
 
-static void write_finding(wls_writer *writer, const wls_record *record)
+static bool same_or_both_null(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool is_hazard_warning(const wls_record *record)
+{
+    return record->finding.is_hazard && !record->finding.is_error;
+}
+
+/* An unrolled kernel repeats an idiom hundreds of times, and with it any doubt about that idiom.
+ * So later warnings of its function that say the same are listed by place, and marked as shown. */
+static void write_repeats(const layout *page, const wls_record *end, bool *shown)
+{
+    const wls_record *first = page->record;
+    wls_builder places = {.arena = page->writer->scratch};
+    unsigned count = 0;
+    for (const wls_record *next = first + 1; next < end && next->subject == first->subject;
+         next++) {
+        if (!is_hazard_warning(next) || next->rule != first->rule ||
+            !same_or_both_null(next->note, first->note) ||
+            !same_or_both_null(next->finding.needs, first->finding.needs) ||
+            strcmp(next->consumer->place.file, first->consumer->place.file) != 0)
+            continue;
+        shown[next - first] = true;
+        wls_appendf(&places, "%s%s", places.size ? ", " : "",
+                    short_place(places.arena, &next->consumer->place));
+        if (++count % PLACES_IN_A_LINE == 0) {
+            write_remark(page, "also at", wls_built(&places));
+            places.size = 0;
+        }
+    }
+    if (places.size)
+        write_remark(page, "also at", wls_built(&places));
+}
+
+/* `shown` runs beside the records from this one to `end`. */
+static void write_finding(wls_writer *writer, const wls_record *record, const wls_record *end,
+                          bool *shown)
 {
     wls_arena *arena = writer->scratch;
     wls_arena_mark mark = wls_arena_save(arena);
@@ -170,6 +208,8 @@ static void write_finding(wls_writer *writer, const wls_record *record)
         write_quote(&page, record->wait, WLS_BLUE, '-');
     write_quote(&page, record->consumer, style, '^');
     write_remarks(&page);
+    if (is_hazard_warning(record))
+        write_repeats(&page, end, shown);
     wls_writef(writer, "\n");
     wls_arena_restore(arena, mark);
 }
@@ -243,8 +283,11 @@ static void write_summary(wls_writer *writer, const wls_report *report)
 void wls_write_report_text(wls_writer *writer, const wls_report *report)
 {
     write_states(writer, report);
+    const wls_record *records = report->records.items;
+    bool *shown = WLS_NEW_ARRAY(writer->scratch, bool, report->records.count);
     for (uint32_t i = 0; i < report->records.count && !writer->failed; i++)
-        write_finding(writer, &report->records.items[i]);
+        if (!shown[i])
+            write_finding(writer, &records[i], records + report->records.count, &shown[i]);
     wls_write_gaps_text(writer, report);
     write_summary(writer, report);
 }

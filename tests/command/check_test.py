@@ -1,6 +1,7 @@
 """The contract of `check`: statuses, JSON, text, SARIF, and bad input."""
 import os
 import pty
+import re
 import unittest
 
 from command import ROOT, CommandTest, waitless
@@ -20,6 +21,17 @@ class Statuses(CommandTest):
     def test_a_warning_alone_passes(self):
         case = ROOT / "tests/cases/lds-store-pending-at-barrier.bad.s"
         self.assertEqual(self.json_expecting(0, "check", case)["summary"]["warnings"], 1)
+
+    def test_a_repeated_hazard_warning_is_shown_once_with_its_other_places(self):
+        transfer = "  s_add_u32 m0, s8, 256\n  buffer_load_dword v0, s[4:7], 0 offen lds\n"
+        path = self.write("k.s", TARGET + "a:\n" + transfer * 12 + "  s_endpgm\n"
+                          + "b:\n" + transfer + "  s_endpgm\n")
+        text = self.run_expecting(0, "check", path).stdout
+        self.assertEqual(re.findall(r"k\.s:(\d+): warning", text), ["4", "30"])
+        self.assertEqual(re.findall(r"also at: (.*)", text),
+                         ["6, 8, 10, 12, 14, 16, 18, 20, 22, 24", "26"])
+        self.assertIn("13 warnings", text)
+        self.assertEqual(len(self.json_expecting(0, "check", path)["findings"]), 13)
 
     def test_one_unknown_instruction_spoils_only_its_function(self):
         path = self.write("k.s", TARGET + unknown("first") + faulty("second"))
