@@ -35,6 +35,7 @@ enum {
 
 struct wls_arena_chunk {
     wls_arena_chunk *next;
+    void *block; /* from malloc(); the chunk lies within it */
     size_t size;
     char data[];
 };
@@ -81,42 +82,20 @@ static wls_arena_chunk *take_spare(wls_arena *arena, size_t size)
     return NULL;
 }
 
-/* Not aligned_alloc(): glibc seldom reuses such a block once it is freed, so the heap only grows.
- */
-static void *map_huge_pages(size_t size)
-{
-    char *start =
-        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    size_t before = -(uintptr_t)start % HUGE_PAGE;
-    if (before)
-        munmap(start, before);
-    munmap(start + before + size, HUGE_PAGE - before);
-    (void)madvise(start + before, size, MADV_HUGEPAGE);
-    return start + before;
-}
-
-static void free_chunk(wls_arena_chunk *chunk)
-{
-    ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->size);
-    if (chunk->size >= SMALL_ARENA)
-        munmap(chunk, sizeof *chunk + chunk->size);
-    else
-        free(chunk);
-}
-
 /* Touching new memory costs a fault for each page, a quarter of the time of a short run. So a
- * large chunk is made of huge pages where the system offers them. */
+ * large chunk is made of huge pages where the system offers them. It is aligned by hand: glibc
+ * seldom reuses a freed block from aligned_alloc(), and leak checkers cannot see into mmap()'s. */
 static wls_arena_chunk *new_chunk(size_t size)
 {
-    size_t total = sizeof(wls_arena_chunk) + size;
-    bool is_large = size >= SMALL_ARENA;
-    total = is_large ? (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : total;
-    wls_arena_chunk *chunk = is_large ? map_huge_pages(total) : malloc(total);
-    if (!chunk)
+    size_t alignment = size >= SMALL_ARENA ? HUGE_PAGE : 1;
+    size_t total = (sizeof(wls_arena_chunk) + size + alignment - 1) / alignment * alignment;
+    char *block = malloc(total + alignment - 1);
+    if (!block)
         return NULL;
-    chunk->size = total - sizeof *chunk;
+    wls_arena_chunk *chunk = (void *)(block + -(uintptr_t)block % alignment);
+    if (alignment == HUGE_PAGE)
+        (void)madvise(chunk, total, MADV_HUGEPAGE);
+    *chunk = (wls_arena_chunk){.block = block, .size = total - sizeof *chunk};
     ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
     return chunk;
 }
@@ -231,7 +210,7 @@ void wls_arena_free(wls_arena *arena)
     while (arena->spares) {
         wls_arena_chunk *chunk = arena->spares;
         arena->spares = chunk->next;
-        free_chunk(chunk);
+        free(chunk->block);
     }
     arena->reserved = 0;
 }
