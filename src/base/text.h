@@ -87,6 +87,22 @@ void wls_vappendf(wls_builder *builder, const char *format, va_list arguments) W
 /* The text so far, ended by a NUL. */
 char *wls_built(wls_builder *builder);
 
+enum {
+    WLS_MOST_DIGITS = 20 /* of a 64-bit number */
+};
+
+/* Writes the number in decimal, with no NUL, and returns its end. It is for hot paths, where
+ * sprintf() would take most of the time. */
+static inline char *wls_print_decimal(char *at, uint64_t number)
+{
+    size_t digits = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    for (size_t i = digits; i-- > 0; number /= 10)
+        at[i] = (char)('0' + number % 10);
+    return at + digits;
+}
+
 /* "s" unless the count is 1. */
 static inline const char *wls_plural(uint64_t count)
 {

@@ -1,8 +1,6 @@
 /* `waitless fix` */
 #include "output.h"
 
-#include <waitless/waitless.h>
-
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>

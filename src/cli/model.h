@@ -4,8 +4,6 @@
 
 #include "command.h"
 
-#include <waitless/waitless.h>
-
 /* Must be the first member of the subcommand's settings. */
 typedef struct model_settings {
     const char *file, *memory;

@@ -4,8 +4,6 @@
 
 #include "command.h"
 
-#include <waitless/waitless.h>
-
 /* Any member may be NULL or false, for the default. */
 typedef struct page_plan {
     const waitless_model *model;

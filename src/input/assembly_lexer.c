@@ -1,6 +1,7 @@
 #include "input/assembly_lexer.h"
 
 #include "input/input_limits.h"
+#include "isa/cursor.h"
 
 #include <ctype.h>
 #include <endian.h>
@@ -37,12 +38,6 @@ wls_lexer wls_start_lexer(wls_arena *arena, wls_text text)
     return (wls_lexer){.arena = arena, .rest = text, .line = 1};
 }
 
-static bool is_symbol_character(char c)
-{
-    return (uint8_t)((c | 0x20) - 'a') < 26 || (uint8_t)(c - '0') < 10 || c == '_' || c == '.' ||
-           c == '$';
-}
-
 static wls_text skip_blanks(wls_text text)
 {
     while (text.size && wls_is_blank(text.data[0]))
@@ -72,7 +67,7 @@ wls_text wls_take_symbol(wls_text *rest)
         taken = string_size(*rest);
         name = (wls_text){rest->data + 1, taken > 1 ? taken - 2 : 0};
     } else {
-        while (taken < rest->size && is_symbol_character(rest->data[taken]))
+        while (taken < rest->size && wls_is_word_character(rest->data[taken]))
             taken++;
         name.size = taken;
     }
@@ -82,7 +77,7 @@ wls_text wls_take_symbol(wls_text *rest)
 
 wls_text wls_next_symbol(wls_text *rest)
 {
-    while (rest->size && rest->data[0] != '"' && !is_symbol_character(rest->data[0]))
+    while (rest->size && rest->data[0] != '"' && !wls_is_word_character(rest->data[0]))
         *rest = wls_text_after(*rest, 1);
     return wls_take_symbol(rest);
 }

@@ -253,16 +253,6 @@ static bool registers_fit(const wls_shape *shape, wls_registers sampled, int32_t
     return number + count <= VECTORS && !(shape->aligns_vectors && count > 1 && number % 2);
 }
 
-static char *write_number(char *at, uint32_t number)
-{
-    size_t digits = 1;
-    for (uint32_t rest = number; rest >= 10; rest /= 10)
-        digits++;
-    for (size_t i = digits; i-- > 0; number /= 10)
-        at[i] = (char)('0' + number % 10);
-    return at + digits;
-}
-
 static void write_text(wls_arena *arena, const wls_shape *shape, const wls_words *encoding,
                        wls_operation *operation)
 {
@@ -273,7 +263,7 @@ static void write_text(wls_arena *arena, const wls_shape *shape, const wls_words
     size_t copied = 0;
     for (const change *rule = shape->numbers; rule < shape->numbers + shape->number_count; rule++) {
         at = mempcpy(at, model.data + copied, rule->text_start - copied);
-        at = write_number(at, (uint16_t)value_of(shape, rule, encoding));
+        at = wls_print_decimal(at, (uint16_t)value_of(shape, rule, encoding));
         copied = rule->text_end;
     }
     at = mempcpy(at, model.data + copied, model.size - copied);

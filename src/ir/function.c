@@ -31,6 +31,17 @@ uint32_t wls_instruction_at_address(const wls_function *function, uint64_t addre
     return WLS_NONE;
 }
 
+/* Such firmware skips the first 256 bytes, which load the arguments by hand (LLVM's AMDGPUUsage,
+ * "Preloaded Kernel Arguments"). */
+uint32_t wls_preload_entry(const wls_function *function)
+{
+    const uint64_t prologue_bytes = 256;
+    uint64_t start = function->instructions[0].address;
+    return function->descriptor.preloads_arguments && start != WLS_NO_ADDRESS
+               ? wls_instruction_at_address(function, start + prologue_bytes)
+               : WLS_NONE;
+}
+
 const char *wls_place_name(wls_arena *arena, const wls_function *function, uint32_t instruction)
 {
     const wls_instruction *at = &function->instructions[instruction];

@@ -105,6 +105,9 @@ static inline bool wls_falls_through(const wls_operation *operation)
 const wls_label *wls_label_at(const wls_function *function, uint32_t instruction);
 /* The instruction that starts at that address, or WLS_NONE. */
 uint32_t wls_instruction_at_address(const wls_function *function, uint64_t address);
+/* Where a kernel starts if firmware has preloaded its arguments. WLS_NONE if it does not ask for
+ * that, or has no addresses. */
+uint32_t wls_preload_entry(const wls_function *function);
 /* For messages: "line 12", "0x1a40", or "line 3 of macros.inc". */
 const char *wls_place_name(wls_arena *arena, const wls_function *function, uint32_t instruction);
 /* Puts "file:line: " or "0x1a40: " before an error's message. */

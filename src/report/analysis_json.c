@@ -26,25 +26,16 @@ static json_t *clocks_json(const wls_time_profile *profile, uint64_t clocks)
 /* There can be millions of these, so they are printed without building a tree. The only strings in
  * them that need escaping go through wls_write_json(). */
 
-static void write_number(wls_writer *writer, const char *key, bool known, uint64_t number)
-{
-    wls_write(writer, wls_text_of(key));
-    if (known)
-        wls_writef(writer, "%" PRIu64, number);
-    else
-        wls_write(writer, wls_text_of("null"));
-}
-
 /* Opens an object. */
 static void write_place(wls_writer *writer, const wls_row *row)
 {
-    write_number(writer, "{\"line\": ", row->line != 0, row->line);
-    write_number(writer, ", \"address\": ", row->address != WLS_NO_ADDRESS, row->address);
+    wls_write_field(writer, "{\"line\": ", row->line != 0, row->line);
+    wls_write_field(writer, ", \"address\": ", row->address != WLS_NO_ADDRESS, row->address);
 }
 
 static void start_item(wls_writer *writer, size_t index, const wls_row *row)
 {
-    wls_write(writer, wls_text_of(index ? ",\n   " : "\n   "));
+    wls_put(writer, index ? ",\n   " : "\n   ");
     write_place(writer, row);
 }
 
@@ -52,7 +43,7 @@ static void write_dependency(wls_writer *writer, const wls_analysis *result,
                              const wls_dependency *dependency)
 {
     if (!dependency->cycles) {
-        wls_write(writer, wls_text_of("null"));
+        wls_put(writer, "null");
         return;
     }
     wls_arena_mark before = wls_arena_save(writer->scratch);
@@ -66,12 +57,12 @@ static void write_dependency(wls_writer *writer, const wls_analysis *result,
 static void write_blocker(wls_writer *writer, const wls_analysis *result, const wls_tally *tally)
 {
     if (!tally->stall) {
-        wls_write(writer, wls_text_of(", \"stall_cause\": null, \"blocked_by\": null"));
+        wls_put(writer, ", \"stall_cause\": null, \"blocked_by\": null");
         return;
     }
     wls_writef(writer, ", \"stall_cause\": \"%s\", \"blocked_by\": ", wls_cause_name(tally->cause));
     write_place(writer, &result->rows[tally->blocker]);
-    wls_write(writer, wls_text_of("}"));
+    wls_put(writer, "}");
 }
 
 static void write_row(wls_writer *writer, const wls_analysis *result, uint32_t index)
@@ -79,23 +70,23 @@ static void write_row(wls_writer *writer, const wls_analysis *result, uint32_t i
     const wls_row *row = &result->rows[index];
     const wls_tally *tally = &row->tally;
     start_item(writer, index, row);
-    wls_write(writer, wls_text_of(", \"text\": "));
+    wls_put(writer, ", \"text\": ");
     wls_write_json(writer, json_string(row->text));
-    write_number(writer, ", \"issue\": ", tally->executions != 0, tally->issue);
-    write_number(writer, ", \"start\": ", tally->executions != 0, tally->start);
+    wls_write_field(writer, ", \"issue\": ", tally->executions != 0, tally->issue);
+    wls_write_field(writer, ", \"start\": ", tally->executions != 0, tally->start);
     wls_writef(writer,
                ", \"resource\": \"%s\", \"latency\": %u, \"executions\": %" PRIu64
                ", \"stall\": %" PRIu64,
                wls_unit_name(row->cost.unit), row->cost.latency, tally->executions, tally->stall);
     write_blocker(writer, result, tally);
-    wls_write(writer, wls_text_of(", \"critical_dependency\": "));
+    wls_put(writer, ", \"critical_dependency\": ");
     write_dependency(writer, result, &row->dependency);
-    wls_write(writer, wls_text_of(", \"dependencies\": ["));
+    wls_put(writer, ", \"dependencies\": [");
     for (uint32_t i = 0; i < row->operand_dependency_count; i++) {
-        wls_write(writer, wls_text_of(i ? ", " : ""));
+        wls_put(writer, i ? ", " : "");
         write_dependency(writer, result, &row->operand_dependencies[i]);
     }
-    wls_write(writer, wls_text_of("]}"));
+    wls_put(writer, "]}");
 }
 
 static void write_rows(wls_writer *writer, const wls_analysis *result)
@@ -164,7 +155,7 @@ static void write_members(wls_writer *writer, json_t *object)
     json_decref(object);
     if (!text)
         wls_out_of_memory();
-    wls_write(writer, wls_text_of(text));
+    wls_put(writer, text);
     free(text);
 }
 

@@ -73,10 +73,10 @@ static void write_lines(wls_writer *writer, const char *mark, wls_text text, siz
 {
     while (from < to) {
         size_t end = next_line_start(text, from);
-        wls_write(writer, wls_text_of(mark));
+        wls_put(writer, mark);
         wls_write(writer, wls_text_between(text.data + from, text.data + end));
         if (!starts_line(text, end))
-            wls_write(writer, wls_text_of("\n\\ No newline at end of file\n"));
+            wls_put(writer, "\n\\ No newline at end of file\n");
         from = end;
     }
 }

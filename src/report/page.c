@@ -15,7 +15,7 @@ static int escape_markup(void *page_writer, const char *data, size_t size)
 {
     for (const char *found; (found = memchr(data, '<', size)); data = found + 1) {
         wls_write(page_writer, wls_text_between(data, found));
-        wls_write(page_writer, wls_text_of("\\u003c"));
+        wls_put(page_writer, "\\u003c");
         size -= (size_t)(found + 1 - data);
     }
     wls_write(page_writer, (wls_text){data, size});

@@ -11,11 +11,6 @@ enum {
     LONGEST_COMMENT = 200
 };
 
-static void put(wls_writer *writer, const char *text)
-{
-    wls_write(writer, wls_text_of(text));
-}
-
 /* Opens the index-th row with these numbers. WLS_NONE is written as -1. */
 #define START_ROW(writer, index, ...)                                                              \
     start_row(writer, index, (uint64_t[]){__VA_ARGS__}, WLS_COUNT_OF(((uint64_t[]){__VA_ARGS__})))
@@ -23,9 +18,9 @@ static void put(wls_writer *writer, const char *text)
 static void start_row(wls_writer *writer, size_t index, const uint64_t *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        put(writer, i ? "," : index ? ",[" : "[");
+        wls_put(writer, i ? "," : index ? ",[" : "[");
         if (numbers[i] == WLS_NONE)
-            put(writer, "-1");
+            wls_put(writer, "-1");
         else
             wls_write_number(writer, numbers[i]);
     }
@@ -33,7 +28,7 @@ static void start_row(wls_writer *writer, size_t index, const uint64_t *numbers,
 
 static void add_string(wls_writer *writer, const char *printable)
 {
-    put(writer, ",");
+    wls_put(writer, ",");
     wls_write_json(writer, json_string(printable));
 }
 
@@ -58,7 +53,7 @@ static void write_rows(wls_writer *writer, const wls_page_subject *subject)
     wls_event_model events;
     wls_init_event_model(&events, function,
                          wls_choose_flat_policy(function, subject->options->flat_is_global));
-    put(writer, "\"rows\":[");
+    wls_put(writer, "\"rows\":[");
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const wls_instruction *at = &function->instructions[i];
         wls_load_link link = {WLS_NONE, WLS_NONE};
@@ -69,15 +64,15 @@ static void write_rows(wls_writer *writer, const wls_page_subject *subject)
                                     : wls_format(arena, "0x%" PRIx64, at->address));
         add_string(writer, wls_printable(arena, wls_operation_text(at->operation)));
         add_string(writer, wls_printable(arena, comment_of(&lines, i)));
-        put(writer, "]");
+        wls_put(writer, "]");
     }
-    put(writer, "]");
+    wls_put(writer, "]");
 }
 
 static void write_blocks(wls_writer *writer, wls_traced *traced)
 {
     wls_traces *traces = &traced->traces;
-    put(writer, ",\"blocks\":[");
+    wls_put(writer, ",\"blocks\":[");
     for (uint32_t block = 0; block < traces->cfg->block_count; block++) {
         const wls_trace_block *at = &traces->blocks[block];
         wls_usage usage = at->is_traced ? wls_trace_usage(traces, block) : (wls_usage){0};
@@ -88,9 +83,9 @@ static void write_blocks(wls_writer *writer, wls_traced *traced)
                   at->is_traced ? at->sides[WLS_BELOW].neighbour : WLS_NONE);
         add_string(writer, traced->labels[block]);
         add_string(writer, at->is_traced ? wls_trace_bound_name(critical, traces, &usage) : "");
-        put(writer, "]");
+        wls_put(writer, "]");
     }
-    put(writer, "]");
+    wls_put(writer, "]");
 }
 
 /* Where a region's rows start within its function. */
@@ -108,20 +103,20 @@ static void write_profile(wls_writer *writer, const wls_time_profile *profile, u
     wls_writef(writer, "{\"clocks\":%" PRIu64 ",\"trips\":%u,\"bottleneck\":\"%s\",\"sentence\":",
                profile->clocks, profile->trips, wls_unit_name(profile->bottleneck.unit));
     wls_write_json(writer, json_string(profile->bottleneck.sentence));
-    put(writer, ",\"busyPerMille\":[");
+    wls_put(writer, ",\"busyPerMille\":[");
     for (wls_unit unit = 0; unit < WLS_UNIT_COUNT; unit++)
         wls_writef(writer, "%s%u", unit ? "," : "", (unsigned)(profile->use[unit] * 1000));
-    put(writer, "],\"causes\":[");
+    wls_put(writer, "],\"causes\":[");
     for (wls_cause cause = 0; cause < WLS_CAUSE_COUNT; cause++) {
         uint64_t clocks = 0;
         for (wls_unit unit = 0; unit < WLS_UNIT_COUNT; unit++)
             clocks += profile->causes.clocks[cause][unit];
         wls_writef(writer, "%s%" PRIu64, cause ? "," : "", clocks);
     }
-    put(writer, "],\"path\":[");
+    wls_put(writer, "],\"path\":[");
     for (uint32_t i = 0; i < profile->path_length; i++)
         wls_writef(writer, "%s%u", i ? "," : "", first + profile->path[i].instruction);
-    put(writer, "]}");
+    wls_put(writer, "]}");
 }
 
 static uint32_t busy_clocks(const wls_cost *cost)
@@ -134,21 +129,21 @@ static uint32_t busy_clocks(const wls_cost *cost)
 
 static void write_costs_and_moments(wls_writer *writer, const wls_analysis *timing, uint32_t first)
 {
-    put(writer, ",\"costs\":[");
+    wls_put(writer, ",\"costs\":[");
     for (uint32_t i = 0; i < timing->row_count; i++) {
         const wls_row *row = &timing->rows[i];
         START_ROW(writer, i, row->tally.executions, row->tally.stall, row->tally.cause,
                   row->cost.unit, row->cost.issue, busy_clocks(&row->cost), row->counters);
-        put(writer, "]");
+        wls_put(writer, "]");
     }
-    put(writer, "],\"moments\":[");
+    wls_put(writer, "],\"moments\":[");
     for (uint32_t i = 0; i < timing->moment_count * timing->waves; i++) {
         const wls_moment *moment = &timing->moments[i];
         START_ROW(writer, i, first + moment->instruction, moment->issue,
                   moment->start - moment->issue, moment->done - moment->issue, moment->stall);
-        put(writer, "]");
+        wls_put(writer, "]");
     }
-    put(writer, "]");
+    wls_put(writer, "]");
 }
 
 static void write_timing(wls_writer *writer, const wls_function *function,
@@ -167,29 +162,29 @@ static void write_timing(wls_writer *writer, const wls_function *function,
                    wls_counter_limit(&timing->target, counter)
                        ? wls_counter_name(&timing->target, counter)
                        : "");
-    put(writer, "],\"whole\":");
+    wls_put(writer, "],\"whole\":");
     write_profile(writer, &timing->profile, first);
-    put(writer, ",\"loops\":[");
+    wls_put(writer, ",\"loops\":[");
     for (uint32_t i = 0; i < timing->loop_count; i++) {
         const wls_loop_timing *loop = &timing->loops[i];
         START_ROW(writer, i, first + loop->header, loop->depth, loop->trips);
         add_string(writer, loop->label);
-        put(writer, ",");
+        wls_put(writer, ",");
         write_profile(writer, &loop->profile, first);
-        put(writer, "]");
+        wls_put(writer, "]");
     }
-    put(writer, "]");
+    wls_put(writer, "]");
     write_costs_and_moments(writer, timing, first);
-    put(writer, "}");
+    wls_put(writer, "}");
 }
 
 void wls_write_page_function(wls_writer *writer, const wls_page_subject *subject)
 {
-    put(writer, "{");
+    wls_put(writer, "{");
     write_rows(writer, subject);
     if (subject->traced)
         write_blocks(writer, subject->traced);
     if (subject->timing)
         write_timing(writer, subject->cfg->function, subject->timing);
-    put(writer, "}");
+    wls_put(writer, "}");
 }

@@ -16,20 +16,15 @@ typedef struct function_writer {
     uint32_t reach;
 } function_writer;
 
-static inline void put(wls_writer *writer, const char *text)
-{
-    wls_write(writer, wls_text_of(text));
-}
-
 static inline void put_number(wls_writer *writer, const char *before, uint64_t number)
 {
-    put(writer, before);
+    wls_put(writer, before);
     wls_write_number(writer, number);
 }
 
 static void put_string(wls_writer *writer, const char *before, const char *string)
 {
-    put(writer, before);
+    wls_put(writer, before);
     wls_write_json(writer, json_string(string));
 }
 
@@ -47,7 +42,7 @@ static wls_text quoted(wls_arena *arena, const char *label)
 
 static inline void put_label(const function_writer *to, const char *before, uint32_t block)
 {
-    put(to->writer, before);
+    wls_put(to->writer, before);
     wls_write(to->writer, block == WLS_NONE ? wls_text_of("null") : to->labels[block]);
 }
 
@@ -56,20 +51,20 @@ static void write_resources(wls_writer *writer, wls_traces *traces, uint32_t blo
     const wls_usage *above = wls_side_usage(traces, block, WLS_ABOVE);
     const wls_usage *below = wls_side_usage(traces, block, WLS_BELOW);
     const char *separator = "\"";
-    put(writer, ",\n    \"resources\": {");
+    wls_put(writer, ",\n    \"resources\": {");
     for (wls_unit unit = 0; unit < WLS_UNIT_COUNT; unit++) {
         if (!above->scaled[unit] && !below->scaled[unit])
             continue;
-        put(writer, separator);
-        put(writer, wls_unit_name(unit));
+        wls_put(writer, separator);
+        wls_put(writer, wls_unit_name(unit));
         put_number(writer,
                    "\": {\"use\": ", wls_unit_clocks(traces, wls_block_usage(traces, block), unit));
         put_number(writer, ", \"depth\": ", wls_unit_clocks(traces, above, unit));
         put_number(writer, ", \"height\": ", wls_unit_clocks(traces, below, unit));
-        put(writer, "}");
+        wls_put(writer, "}");
         separator = ", \"";
     }
-    put(writer, "}");
+    wls_put(writer, "}");
 }
 
 static void write_instructions(wls_writer *writer, wls_traced *function, uint32_t block,
@@ -77,33 +72,27 @@ static void write_instructions(wls_writer *writer, wls_traced *function, uint32_
 {
     const uint64_t *depths = wls_instruction_times(&function->traces, block, WLS_ABOVE);
     const uint64_t *heights = wls_instruction_times(&function->traces, block, WLS_BELOW);
-    put(writer, ",\n    \"instructions\": [");
+    wls_put(writer, ",\n    \"instructions\": [");
     for (uint32_t i = 0; i < function->traces.blocks[block].code.count; i++) {
         const wls_trace_row *row = &function->rows[block][i];
-        put(writer, i ? ", " : "");
-        if (row->line)
-            put_number(writer, "{\"line\": ", row->line);
-        else
-            put(writer, "{\"line\": null");
-        if (row->address != WLS_NO_ADDRESS)
-            put_number(writer, ", \"address\": ", row->address);
-        else
-            put(writer, ", \"address\": null");
+        wls_put(writer, i ? ", " : "");
+        wls_write_field(writer, "{\"line\": ", row->line != 0, row->line);
+        wls_write_field(writer, ", \"address\": ", row->address != WLS_NO_ADDRESS, row->address);
         put_number(writer, ", \"depth\": ", depths[i]);
         put_number(writer, ", \"height\": ", heights[i]);
         put_number(writer, ", \"slack\": ", critical - depths[i] - heights[i]);
-        put(writer, "}");
+        wls_put(writer, "}");
     }
-    put(writer, "]");
+    wls_put(writer, "]");
 }
 
 static void write_resource_length(wls_writer *writer, const wls_traces *traces,
                                   const wls_usage *usage)
 {
     put_number(writer, ", \"resource_length\": ", wls_resource_bound(traces, usage));
-    put(writer, ", \"limiting_resource\": \"");
-    put(writer, wls_unit_name(wls_limiting_unit(usage)));
-    put(writer, "\"");
+    wls_put(writer, ", \"limiting_resource\": \"");
+    wls_put(writer, wls_unit_name(wls_limiting_unit(usage)));
+    wls_put(writer, "\"");
 }
 
 static void write_block(const function_writer *to, uint32_t block)
@@ -130,12 +119,12 @@ static void write_block(const function_writer *to, uint32_t block)
     wls_add_usage(&above, wls_block_usage(traces, block));
     put_number(writer, ", \"resource_depth_bottom\": ", wls_resource_bound(traces, &above));
     write_resource_length(writer, traces, &whole);
-    put(writer, ", \"bound_by\": \"");
-    put(writer, wls_trace_bound_name(critical, traces, &whole));
-    put(writer, "\"");
+    wls_put(writer, ", \"bound_by\": \"");
+    wls_put(writer, wls_trace_bound_name(critical, traces, &whole));
+    wls_put(writer, "\"");
     write_resources(writer, traces, block);
     write_instructions(writer, to->function, block, critical);
-    put(writer, "}");
+    wls_put(writer, "}");
 }
 
 static function_writer start_function(wls_writer *writer, wls_traced *function)
@@ -164,40 +153,40 @@ static void write_function(wls_writer *writer, wls_traced *function)
     put_string(writer, ", \"target\": ", function->target);
     put_string(writer, ", \"strategy\": ", wls_strategy_name(function->traces.strategy));
     put_number(writer, ", \"waves\": ", function->traces.waves);
-    put(writer, ", \"blocks\": [");
+    wls_put(writer, ", \"blocks\": [");
     const char *separator = "";
     for (uint32_t block = 0; block < function->traces.cfg->block_count && !writer->failed;
          block++) {
         if (!wls_shows_block(function, block))
             continue;
-        put(writer, separator);
+        wls_put(writer, separator);
         write_block(&to, block);
         separator = ",";
     }
-    put(writer, "]");
+    wls_put(writer, "]");
     if (function->asked_block != WLS_NONE) {
         put_label(&to, ",\n   \"what_if\": {\"label\": ", function->asked_block);
         write_resource_length(writer, &function->traces, &function->answer);
-        put(writer, "}");
+        wls_put(writer, "}");
     }
-    put(writer, "}");
+    wls_put(writer, "}");
     wls_arena_restore(writer->scratch, mark);
 }
 
 void wls_write_traces_json(wls_writer *writer, wls_traced *const *functions, size_t count)
 {
-    put(writer, "{\"schema\": 1,\n \"functions\": [");
+    wls_put(writer, "{\"schema\": 1,\n \"functions\": [");
     for (size_t i = 0, written = 0; i < count; i++) {
         if (functions[i]->gap)
             continue;
-        put(writer, written++ ? "," : "");
+        wls_put(writer, written++ ? "," : "");
         write_function(writer, functions[i]);
     }
-    put(writer, "],\n \"not_analysed\": [");
+    wls_put(writer, "],\n \"not_analysed\": [");
     for (size_t i = 0, written = 0; i < count; i++)
         if (functions[i]->gap)
             wls_write_json_item(writer, written++,
                                 json_pack("{ss ss ss}", "file", functions[i]->file, "function",
                                           functions[i]->name, "reason", functions[i]->gap));
-    put(writer, "]}\n");
+    wls_put(writer, "]}\n");
 }

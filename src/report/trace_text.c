@@ -46,15 +46,15 @@ static void write_path(wls_writer *writer, const wls_traced *function, uint32_t 
     if (sides[WLS_ABOVE].blocks > reach)
         wls_writef(writer, "(%u more) > ", sides[WLS_ABOVE].blocks - reach);
     for (uint32_t i = 0; i < length; i++) {
-        wls_write(writer, wls_text_of(i ? " > " : ""));
+        wls_put(writer, i ? " > " : "");
         if (path[i] == block)
             wls_write_styled(writer, WLS_BOLD, "[%s]", function->labels[block]);
         else
-            wls_write(writer, wls_text_of(function->labels[path[i]]));
+            wls_put(writer, function->labels[path[i]]);
     }
     if (sides[WLS_BELOW].blocks > reach)
         wls_writef(writer, " > (%u more)", sides[WLS_BELOW].blocks - reach);
-    wls_write(writer, wls_text_of("\n"));
+    wls_put(writer, "\n");
 }
 
 static void write_units(wls_writer *writer, wls_traces *traces, uint32_t block)
@@ -151,7 +151,7 @@ static void write_dot_text(wls_writer *writer, const char *text)
 {
     for (; *text; text++) {
         if (*text == '"' || *text == '\\')
-            wls_write(writer, wls_text_of("\\"));
+            wls_put(writer, "\\");
         wls_write(writer, *text == '&' ? wls_text_of("&amp;") : (wls_text){text, 1});
     }
 }

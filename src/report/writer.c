@@ -42,14 +42,10 @@ void wls_writef(wls_writer *writer, const char *format, ...)
 
 void wls_write_number(wls_writer *writer, uint64_t number)
 {
-    size_t digits = 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        digits++;
-    if (digits > sizeof writer->buffer - writer->used)
+    if (WLS_MOST_DIGITS > sizeof writer->buffer - writer->used)
         flush(writer);
-    writer->used += digits;
-    for (char *end = writer->buffer + writer->used; digits--; number /= 10)
-        *--end = (char)('0' + number % 10);
+    char *end = wls_print_decimal(writer->buffer + writer->used, number);
+    writer->used = (size_t)(end - writer->buffer);
 }
 
 void wls_write_styled(wls_writer *writer, wls_style style, const char *format, ...)
@@ -66,7 +62,7 @@ void wls_write_styled(wls_writer *writer, wls_style style, const char *format, .
     write_formatted(writer, format, values);
     va_end(values);
     if (styled)
-        wls_write(writer, wls_text_of("\033[0m"));
+        wls_put(writer, "\033[0m");
 }
 
 static int json_sink(const char *data, size_t size, void *writer)
@@ -86,7 +82,7 @@ void wls_write_json(wls_writer *writer, json_t *value)
 
 void wls_write_json_item(wls_writer *writer, size_t index, json_t *value)
 {
-    wls_write(writer, wls_text_of(index ? ",\n  " : "\n  "));
+    wls_put(writer, index ? ",\n  " : "\n  ");
     wls_write_json(writer, value);
 }
 

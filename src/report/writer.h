@@ -45,9 +45,24 @@ static inline void wls_write(wls_writer *writer, wls_text text)
     }
 }
 
+static inline void wls_put(wls_writer *writer, const char *string)
+{
+    wls_write(writer, wls_text_of(string));
+}
+
 void wls_writef(wls_writer *writer, const char *format, ...) WLS_PRINTF(2, 3);
 /* In decimal, several times faster than wls_writef(). */
 void wls_write_number(wls_writer *writer, uint64_t number);
+/* `key` as it is, and then the number in JSON: null if it is not `known`. */
+static inline void wls_write_field(wls_writer *writer, const char *key, bool known, uint64_t number)
+{
+    wls_put(writer, key);
+    if (known)
+        wls_write_number(writer, number);
+    else
+        wls_put(writer, "null");
+}
+
 /* In that style, if colour is on. */
 void wls_write_styled(wls_writer *writer, wls_style style, const char *format, ...)
     WLS_PRINTF(3, 4);

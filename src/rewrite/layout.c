@@ -22,7 +22,6 @@ enum {
     WORD_BYTES = 4,
     ARITHMETIC_REACH = 16, /* instructions after an s_getpc in which to look for its uses */
     SIZING_ROUNDS = 8,
-    PRELOAD_ENTRY_OFFSET = 256, /* LLVM's AMDGPUUsage, "Preloaded Kernel Arguments" */
 };
 
 typedef enum distance_kind {
@@ -331,12 +330,9 @@ bool wls_freeze_distances(wls_editor *editor, bool whole)
     }
     /* A kernel whose arguments may be preloaded has a second entry at a fixed place. Text that
      * gives no addresses reaches it by alignment, which takes up any change. */
-    uint64_t start = function->instructions[0].address;
-    if (function->descriptor.preloads_arguments && start != WLS_NO_ADDRESS) {
-        uint32_t entry = wls_instruction_at_address(function, start + PRELOAD_ENTRY_OFFSET);
-        if (entry != WLS_NONE)
-            freeze(editor, &frozen, 0, (size_t)2 * entry);
-    }
+    uint32_t entry = wls_preload_entry(function);
+    if (entry != WLS_NONE)
+        freeze(editor, &frozen, 0, (size_t)2 * entry);
     if (whole || reaches_outside)
         freeze(editor, &frozen, 0, frozen.places);
 

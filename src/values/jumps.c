@@ -8,13 +8,13 @@
 #include "values/jumps.h"
 
 #include "base/bits.h"
+#include "input/branches.h"
 #include "values/addresses.h"
 
 #include <stdlib.h>
 
 enum {
     RETURN_ADDRESS = 30, /* s[30:31], in LLVM's calling convention (AMDGPUUsage) */
-    PRELOAD_PROLOGUE_BYTES = 256,
     WORK_FOR_ANY_FUNCTION = 1 << 24,
     WORK_PER_INSTRUCTION = 1 << 10,
 };
@@ -283,8 +283,7 @@ static wls_status walk_from(walker *walk, uint32_t *state, uint32_t start)
         if (wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP))
             return follow(walk, state, at);
         wls_apply_to_addresses(&walk->addresses, state, at);
-        after_get_pc |=
-            operation->mnemonic == WLS_OP_S_GETPC_B64 || operation->mnemonic == WLS_OP_S_GET_PC_I64;
+        after_get_pc |= wls_gets_pc(operation);
         if (!wls_has(operation, WLS_IS_BRANCH | WLS_IS_END))
             continue;
         if (!(after_get_pc && rules_out(walk, state, operation, true)))
@@ -320,15 +319,11 @@ static wls_status check_unknown_pointers(const walker *walk)
     return WLS_OK;
 }
 
-/* Firmware that preloads a kernel's arguments skips its first 256 bytes, which load them by hand
- * (AMDGPUUsage, "Preloaded Kernel Arguments"). If those do not lead to what follows them, an edge
- * from their end stands for that entry. */
+/* If the code before a kernel's entry for preloaded arguments does not lead to it, an edge from the
+ * end of that code stands for the entry. */
 static bool find_second_entry(const wls_function *function, wls_jump *entry)
 {
-    uint64_t start = function->instructions[0].address;
-    if (!function->descriptor.preloads_arguments || start == WLS_NO_ADDRESS)
-        return false;
-    entry->to = wls_instruction_at_address(function, start + PRELOAD_PROLOGUE_BYTES);
+    entry->to = wls_preload_entry(function);
     for (entry->from = 0; entry->to != WLS_NONE && entry->from < entry->to; entry->from++) {
         const wls_instruction *last = &function->instructions[entry->from];
         if (!wls_falls_through(last->operation))

@@ -97,8 +97,7 @@ static const char *note(const wording *w)
         return "M0 is added to the register number, and the array's length is not in the code";
     case WLS_RULE_BARRIER:
         return "on this chip a wave at a barrier cannot take an exception, such as a page fault, "
-               "so "
-               "every counter must be zero there";
+               "so every counter must be zero there";
     case WLS_RULE_WRITE_AT_BARRIER:
     case WLS_RULE_TRANSFER_AT_BARRIER:
         return "a barrier does not wait for memory, so other waves may read the old bytes";
