@@ -60,17 +60,12 @@ struct wls_decoders {
 
 typedef struct wls_decoders decoders;
 
-/* The memory is used again, since new pages must be cleared, unless it has grown far too large. */
 static void forget_if_full(decoders *state, unsigned thread_count)
 {
-    size_t share = WLS_MAX(CACHE_BYTES / WLS_MAX(thread_count, 2), SMALLEST_SHARE);
-    if (state->arena.reserved <= share || state->arena.spares)
-        return;
-    state->caches = NULL;
-    if (state->arena.reserved > 2 * share)
+    if (state->arena.reserved > WLS_MAX(CACHE_BYTES / WLS_MAX(thread_count, 2), SMALLEST_SHARE)) {
         wls_arena_free(&state->arena);
-    else
-        wls_arena_restore(&state->arena, (wls_arena_mark){0});
+        state->caches = NULL;
+    }
 }
 
 static cache *find_cache(decoders *state, const wls_target *target)
