@@ -38,6 +38,7 @@ typedef struct wls_code_label {
 typedef struct wls_raw_data {
     uint32_t statement; /* the one after it */
     uint32_t line;
+    bool after_size; /* no instruction lies between a function's .size and this */
 } wls_raw_data;
 
 typedef struct wls_assembly {

@@ -265,6 +265,26 @@ static bool can_fall_into(const reader *read, uint32_t statement)
     return statement && (!before || wls_falls_through(before));
 }
 
+static int compare_start(const void *key, const void *span)
+{
+    return WLS_ORDER(*(const uint32_t *)key, ((const function_span *)span)->first);
+}
+
+static function_span *function_starting_at(const assembly_module *module, uint32_t instruction)
+{
+    if (!module->functions.items)
+        return NULL;
+    return bsearch(&instruction, module->functions.items, module->functions.count,
+                   sizeof(function_span), compare_start);
+}
+
+/* A compiler's function may end in a call that never returns, so its size is believed. */
+static bool is_between_functions(const reader *read, wls_raw_data data)
+{
+    return data.after_size && (data.statement == read->assembly->statements.count ||
+                               function_starting_at(read->result, data.statement));
+}
+
 /* Data that can never run is padding. Any other may be instructions written as numbers. */
 static wls_status refuse_raw_words(const reader *read)
 {
@@ -272,7 +292,8 @@ static wls_status refuse_raw_words(const reader *read)
     uint32_t line = 0;
     for (uint32_t i = assembly->raw_data.count; i-- > 0;) {
         wls_raw_data data = assembly->raw_data.items[i];
-        if (data.statement == 0 || can_fall_into(read, data.statement))
+        if ((data.statement == 0 || can_fall_into(read, data.statement)) &&
+            !is_between_functions(read, data))
             line = data.line;
     }
     for (uint32_t i = 0; !line && i < assembly->labels.count; i++) {
@@ -362,17 +383,6 @@ static void divide_into_functions(const reader *read)
         };
     }
     finish_function(read, current, assembly->statements.count, assembly->labels.count);
-}
-
-static int compare_start(const void *key, const void *span)
-{
-    return WLS_ORDER(*(const uint32_t *)key, ((const function_span *)span)->first);
-}
-
-static function_span *function_starting_at(const assembly_module *module, uint32_t instruction)
-{
-    return bsearch(&instruction, module->functions.items, module->functions.count,
-                   sizeof(function_span), compare_start);
 }
 
 /* A function that another branches to inherits whatever that one left in flight. */
@@ -554,13 +564,13 @@ wls_status wls_open_assembly(const wls_assembly *assembly, const wls_input_optio
         WLS_TRY(choose_target(&read, options));
         WLS_TRY(parse_statements(&read));
         WLS_TRY(infer_wave_size(&read, options));
+        divide_into_functions(&read);
     }
     WLS_TRY(refuse_raw_words(&read));
     if (count == 0)
         return wls_fail(error, WLS_ERR_NO_CODE, "%s: there are no instructions in it",
                         assembly->source.name);
     WLS_TRY(refuse_split_code(&read));
-    divide_into_functions(&read);
     mark_tail_calls(result);
     WLS_TRY(refuse_byte_distances(&read));
     name_functions(&read);

@@ -6,6 +6,7 @@
 #include "input/assembly_lexer.h"
 #include "input/assembly_target.h"
 #include "input/bytes.h"
+#include "input/encoding.h"
 #include "isa/expression.h"
 
 #include <ctype.h>
@@ -262,10 +263,34 @@ static wls_status read_raw_data(scanner *scan, wls_text operands)
     }
     for (; scan->labels_with_code < assembly->labels.count; scan->labels_with_code++)
         assembly->labels.items[scan->labels_with_code].before_data = true;
-    if (!scan->at_boundary)
-        WLS_PUSH(assembly->arena, &assembly->raw_data,
-                 (wls_raw_data){assembly->statements.count, scan->lexer.line});
+    WLS_PUSH(assembly->arena, &assembly->raw_data,
+             (wls_raw_data){assembly->statements.count, scan->lexer.line, scan->after_size});
     return WLS_OK;
+}
+
+static wls_text fill_value(wls_text operands)
+{
+    const char *comma = memchr(operands.data, ',', operands.size);
+    if (!comma)
+        return (wls_text){operands.data, 0};
+    wls_text rest = wls_text_after(operands, (size_t)(comma - operands.data) + 1);
+    comma = memchr(rest.data, ',', rest.size);
+    return wls_text_trim(comma ? wls_text_between(rest.data, comma) : rest);
+}
+
+/* The assembler pads code with s_nop, unless it is given a value. Even 0 is an instruction. */
+static wls_status read_alignment(scanner *scan, wls_text operands)
+{
+    bool pads_code = scan->current.is_code && scan->assembly->statements.count;
+    return pads_code && fill_value(operands).size ? read_raw_data(scan, operands) : WLS_OK;
+}
+
+static wls_status read_word_alignment(scanner *scan, wls_text operands)
+{
+    int64_t word;
+    bool is_nop =
+        wls_assembly_value(scan->assembly, fill_value(operands), &word) && word == WLS_S_NOP_0;
+    return is_nop ? WLS_OK : read_alignment(scan, operands);
 }
 
 static wls_status read_location(scanner *scan, wls_text operands)
@@ -306,7 +331,8 @@ static const struct {
     {".byte", read_raw_data},
     {".long", read_raw_data},
     {".set", read_assignment},
-    {".p2align*", pass_over},
+    {".p2alignl", read_word_alignment},
+    {".p2align*", read_alignment},
     {".cfi_*", pass_over},
     {".section", read_section},
     {".text", read_code_section},
@@ -330,8 +356,9 @@ static const struct {
     {".pushsection", read_push_section},
     {".popsection", read_pop_section},
     {".previous", read_previous_section},
-    {".align", pass_over},
-    {".balign*", pass_over},
+    {".align", read_alignment},
+    {".balignl", read_word_alignment},
+    {".balign*", read_alignment},
     {".short", read_raw_data},
     {".word", read_raw_data},
     {".int", read_raw_data},

@@ -79,6 +79,30 @@ class Macros(CommandTest):
         text = ".long 0xdc508000\n.long 0x027f0000\n.long 0xbf800000, 0x7e060302\n"
         self.assertEqual(self.places(text), [("main.s", 3, 1)])
 
+    def test_words_count_wherever_control_runs_into_them(self):
+        load_words, use_word = ".long 0xdc508000, 0x027f0000\n", ".long 0x7e060302\n"
+        for directive in (".text\n", ".section .text\n", ".size k, .-k\n"):
+            for rest in ("", "later:\n"):
+                text = "k:\n" + LOAD + directive + use_word + rest + "s_endpgm\n"
+                self.assertEqual(self.places(text), [("main.s", 4, 2)], text)
+        self.assertEqual(self.places(".text\n" + load_words + USE), [("main.s", 3, 2)])
+
+    def test_padding_with_a_stated_value_is_code(self):
+        # Each fills one word. All zeros is v_cndmask_b32 v0, s0, v0, vcc.
+        before = "global_load_dword v0, v[2:3], off\ns_nop 0\n"
+        for padding in (".p2alignl 4, 0x7e020300", ".balignl 16, 0x7e020300, 12", ".p2align 4, 0",
+                        ".balignw 16, 0", ".align 16, 0"):
+            self.assertEqual(self.places(f"{before}{padding}\ns_endpgm\n"), [("main.s", 3, 1)],
+                             padding)
+
+    def test_padding_that_does_nothing_needs_no_llvm(self):
+        environment = {**os.environ, "WAITLESS_LLVM": str(self.folder)}
+        for padding in (".p2align 4", ".p2align 4,, 12", ".p2alignl 4, 0xbf800000",
+                        ".rodata\n.p2align 4, 0\n.text", "s_endpgm\n.p2align 4, 0"):
+            self.check(0, f".p2align 8, 0\n{LOAD}{padding}\ns_endpgm\n", env=environment)
+        ending = "s_trap 2\n.size {0}, .-{0}\n.text\n.p2alignl 6, 0xbf9f0000\n.fill 8, 4, 0"
+        self.check(0, "".join(kernel(name, ending.format(name)) for name in "ab"), env=environment)
+
     def test_a_word_that_does_not_decode_spoils_only_its_function(self):
         text = kernel("bad", ".long 0xffffffff\ns_endpgm") + kernel("good", "s_endpgm")
         report = self.check(3, text)
