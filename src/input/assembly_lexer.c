@@ -82,6 +82,14 @@ wls_text wls_next_symbol(wls_text *rest)
     return wls_take_symbol(rest);
 }
 
+wls_text wls_take_operand(wls_text *rest)
+{
+    const char *comma = memchr(rest->data, ',', rest->size);
+    wls_text operand = comma ? wls_text_between(rest->data, comma) : *rest;
+    *rest = wls_text_trim(wls_text_after(*rest, operand.size + (comma != NULL)));
+    return wls_text_trim(operand);
+}
+
 /* Leaves the line feed. */
 static wls_text take_rest_of_line(wls_lexer *lexer)
 {

@@ -40,6 +40,9 @@ bool wls_take_block(wls_lexer *lexer, const char *end, wls_text *block);
 wls_text wls_take_symbol(wls_text *rest);
 /* The same, passing over the operators and blanks before it. */
 wls_text wls_next_symbol(wls_text *rest);
+/* Takes a directive's next operand and its comma off the front of `rest`. The operand may be empty.
+ * Both it and `rest` are trimmed. */
+wls_text wls_take_operand(wls_text *rest);
 
 /* In any case. A pattern that ends in `*` is a prefix. */
 bool wls_directive_matches(wls_text name, const char *pattern);

@@ -109,9 +109,7 @@ static wls_status read_data_section(scanner *scan, wls_text operands)
 static wls_status read_section(scanner *scan, wls_text operands)
 {
     wls_text whole = operands, name = wls_take_symbol(&operands);
-    const char *comma = memchr(operands.data, ',', operands.size);
-    operands = after_separator(
-        wls_text_after(operands, comma ? (size_t)(comma - operands.data) : operands.size));
+    wls_take_operand(&operands); /* the rest of the name */
     bool executable = wls_text_contains(operands, "#execinstr") ||
                       wls_text_contains(wls_take_symbol(&operands), "x");
     return switch_section(scan,
@@ -270,12 +268,8 @@ static wls_status read_raw_data(scanner *scan, wls_text operands)
 
 static wls_text fill_value(wls_text operands)
 {
-    const char *comma = memchr(operands.data, ',', operands.size);
-    if (!comma)
-        return (wls_text){operands.data, 0};
-    wls_text rest = wls_text_after(operands, (size_t)(comma - operands.data) + 1);
-    comma = memchr(rest.data, ',', rest.size);
-    return wls_text_trim(comma ? wls_text_between(rest.data, comma) : rest);
+    wls_take_operand(&operands); /* the alignment */
+    return wls_take_operand(&operands);
 }
 
 /* The assembler pads code with s_nop, unless it is given a value. Even 0 is an instruction. */

@@ -1,5 +1,6 @@
 #include "input/assembly_target.h"
 
+#include "input/assembly_lexer.h"
 #include "isa/expression.h"
 
 wls_status wls_choose_text_target(wls_text stated, unsigned wave_size,
@@ -33,11 +34,8 @@ wls_text wls_old_target_name(wls_arena *arena, wls_text operands)
 {
     int64_t numbers[3];
     for (size_t i = 0; i < WLS_COUNT_OF(numbers); i++) {
-        const char *comma = memchr(operands.data, ',', operands.size);
-        wls_text number = comma ? wls_text_between(operands.data, comma) : operands;
-        if (wls_evaluate(number, NULL, &numbers[i]) != WLS_EXPRESSION_KNOWN)
+        if (wls_evaluate(wls_take_operand(&operands), NULL, &numbers[i]) != WLS_EXPRESSION_KNOWN)
             return wls_text_of("");
-        operands = wls_text_after(operands, number.size + (comma != NULL));
     }
     return wls_text_of(wls_format(arena, "gfx%u%x%x", (unsigned)numbers[0], (unsigned)numbers[1],
                                   (unsigned)numbers[2]));
