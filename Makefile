@@ -18,7 +18,7 @@ all:
 
 demo:
 	$(need) build
-	$(call build,build,,waitless)
+	$(call build,build)
 	@echo; echo '$$ build/waitless check examples/tile_sum.s'; echo
 	@build/waitless check examples/tile_sum.s; test $$? -eq 1
 	@echo; echo 'That fault is real. To see its repair: build/waitless fix examples/tile_sum.s --diff'
@@ -30,11 +30,13 @@ test-plain:
 	$(call build,build,-DWAITLESS_TESTS=ON)
 	$(call run_tests,build)
 
+# The plain run has done the comparison with LLVM's opcodes, and every seed of the random tests.
+FEWER_SEEDS = WAITLESS_SEEDS=80 RANDOM_PROGRAMS=75 WAITLESS_PROGRAMS=40 WAITLESS_MODULES=8 SEEDS=8
 test-sanitized:
 	$(need) build test
 	$(call build,build-sanitized,-DWAITLESS_TESTS=ON -DCMAKE_BUILD_TYPE=Debug \
-		-DCMAKE_C_FLAGS=-O1 "-DWAITLESS_SANITIZE=address;undefined")
-	$(call run_tests,build-sanitized)
+		-DCMAKE_C_FLAGS=-O1 -DCMAKE_C_FLAGS_DEBUG=-g1 "-DWAITLESS_SANITIZE=address;undefined")
+	$(FEWER_SEEDS) $(call run_tests,build-sanitized) --exclude-regex isa_opcodes
 
 # The tests that use several threads, under ThreadSanitizer.
 test-threads:
@@ -45,6 +47,7 @@ test-threads:
 
 # Installs from the package, the source archive and a clone, and uses each away from here.
 test-install: package
+	$(need) python
 	python3 -B tests/install/check_installation.py build
 
 test-browser:

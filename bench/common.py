@@ -17,6 +17,9 @@ Command = Sequence[str | Path]
 # Every exit status of waitless but 2, which is bad usage or unreadable input.
 ANALYSED = (0, 1, 3)
 
+# GNU time reads a command's peak memory, since a child of ours would inherit our own.
+WITH_PEAK = ("time", "--quiet", "--format=\n%M")
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -127,7 +130,10 @@ def side_by_side(first: Command, second: Command, statuses: Collection[int] = (0
     return sorted(pairs, key=lambda pair: pair[0] / pair[1])[runs // 2]
 
 
-def peak_bytes(command: Command, statuses: Collection[int] = (0,)) -> int:
-    """The largest resident set. GNU time reads it, since a child of ours would inherit our peak."""
-    run = measure(["time", "--quiet", "--format=\n%M", *command], statuses)
+def peak_of(run: Run) -> int:
+    """The largest resident set, in bytes, of a command that was run after WITH_PEAK."""
     return int(run.stderr.split()[-1]) * 1024
+
+
+def peak_bytes(command: Command, statuses: Collection[int] = (0,)) -> int:
+    return peak_of(measure([*WITH_PEAK, *command], statuses))

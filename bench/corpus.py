@@ -14,6 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 DEFAULT_DIRECTORY = ROOT / "build" / "corpus"
 OWN_KERNELS = ROOT / "tests" / "kernels"
+RACE_KERNELS = ROOT / "tests" / "races" / "kernels"
 FLAT_IMAGES = ROOT / "bench" / "flat_images.h"
 LIBCLC = Path("/usr/lib/clc/amdgcn-amd-amdhsa.bc")
 CLANG = "clang-22"
@@ -152,16 +154,27 @@ def suits(source: Path, chip: str) -> bool:
     return not listed or any(fnmatch.fnmatch(chip, pattern) for pattern in listed[1].split())
 
 
-def own_jobs(config: Config, directory: Path) -> list[Job]:
+def own_jobs(config: Config, directory: Path, sources: Path = OWN_KERNELS) -> list[Job]:
     flags = {
         ".cl": (*target_flags(config), "-cl-std=CL2.0", "-include", str(OWN_KERNELS / "common.h")),
         ".ll": target_flags(config, "amdpal"),  # shaders, which OpenCL cannot express
     }
     return [
         Job(source, directory / config.name / f"own-{source.stem}.s", flags[source.suffix])
-        for source in sorted(OWN_KERNELS.iterdir())
+        for source in sorted(sources.iterdir())
         if source.suffix in flags and suits(source, config.chip)
     ]
+
+
+def run_jobs(jobs: list[Job], directory: Path, workers: int | None) -> list[Path]:
+    stale = [job for job in jobs if not job.is_current()]
+    if stale:
+        print(f"compiling {len(stale)} files into {directory}", file=sys.stderr, flush=True)
+    with ThreadPoolExecutor(workers or len(os.sched_getaffinity(0))) as pool:
+        complaints = [complaint for complaint in pool.map(Job.run, stale) if complaint]
+    if complaints:
+        sys.exit("\n".join(complaints))
+    return [job.output for job in jobs]
 
 
 def build(directory: Path, own_only: bool = False, workers: int | None = None) -> list[Path]:
@@ -173,24 +186,26 @@ def build(directory: Path, own_only: bool = False, workers: int | None = None) -
         for config in FAMILIES if own_only else CONFIGS:
             jobs += own_jobs(config, directory)
             jobs += [] if own_only else darktable_jobs(config, directory)
-        stale = [job for job in jobs if not job.is_current()]
-        if stale:
-            print(f"compiling {len(stale)} files into {directory}", file=sys.stderr, flush=True)
-        with ThreadPoolExecutor(workers or len(os.sched_getaffinity(0))) as pool:
-            complaints = [complaint for complaint in pool.map(Job.run, stale) if complaint]
-    if complaints:
-        sys.exit("\n".join(complaints))
-    return [job.output for job in jobs]
+        return run_jobs(jobs, directory, workers)
+
+
+def build_race_kernels(directory: Path, chips: Sequence[str]) -> list[Path]:
+    """Those of tests/races, which share LDS between waves."""
+    jobs = [job for chip in chips for job in own_jobs(Config(chip), directory, RACE_KERNELS)]
+    return run_jobs(jobs, directory, None)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, default=DEFAULT_DIRECTORY, metavar="DIR")
     parser.add_argument("--own", action="store_true", help="only tests/kernels, for each family")
+    parser.add_argument("--races", nargs="+", metavar="CHIP", help="only tests/races/kernels")
     parser.add_argument("--list", action="store_true", help="print the files")
     parser.add_argument("-j", type=int, metavar="N", help="compilers to run at once")
     options = parser.parse_args()
-    files = build(options.corpus.resolve(), options.own, options.j)
+    directory = options.corpus.resolve()
+    files = (build_race_kernels(directory, options.races) if options.races
+             else build(directory, options.own, options.j))
     if options.list:
         print(*files, sep="\n")
 

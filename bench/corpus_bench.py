@@ -20,7 +20,7 @@ def run(context: Context) -> Iterator[Figure]:
     errors = [f for f in report["findings"] if (f["kind"], f["severity"]) == ("wait", "error")]
     expert = sum(error["rule"].startswith("expert-") for error in errors)
     yield at_most("wait errors outside expert scheduling", len(errors) - expert, 0)
-    yield measured("wait errors under expert scheduling (LLVM's: docs/waits.md)", expert)
+    yield measured("wait errors under expert scheduling (LLVM's: docs/llvm.md)", expert)
     yield at_most("functions not analysed", len(report["not_analysed"]), 0)
     yield measured("warnings", summary["warnings"])
     yield measured("instructions checked a CPU second", summary["instructions"] / check.cpu_seconds)

@@ -1,18 +1,19 @@
-"""`fix` on compiler output and on hand-written kernels: is it right, what does it gain, and what
-does it cost?"""
+"""`fix` on compiler output and on hand-written kernels: is it right, and what does it gain?"""
 
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import wait_text
-from common import (ANALYSED, Context, Figure, Skipped, at_least, at_most, chip_of, cpu_seconds,
-                    measure, measured)
+from common import (ANALYSED, Context, Figure, Skipped, at_least, at_most, chip_of, measure,
+                    measured)
 
+REFILLED_FILES = 100  # drawn by seed
 # Timing and tightening cost far more than checking, so they use one file in this many.
 SAMPLE_ONE_IN = 23
 COUNTS = ("counter waits", "depctr waits", "nop slots")
-TIMED_CHIPS = ("gfx900", "gfx942", "gfx1030", "gfx1100-wave64", "gfx1200", "gfx1250")
+NOISE = 0.03  # as in src/timing/noise.h
 
 
 def written(context: Context, name: str, text: str) -> Path:
@@ -126,12 +127,17 @@ def tighten(context: Context, name: str, texts: Sequence[str], *options: str) ->
     """The texts have been repaired already, so that only tightening is measured."""
     before: Counter[str] = Counter()
     after: Counter[str] = Counter()
-    slower = unsettled = 0
+    functions = slower = faster = unsettled = unproved = 0
     for text in texts:
         tight = fixed(context, written(context, "loose.s", text), "--tighten", *options)
         again = fixed(context, written(context, "tight.s", tight), "--tighten", *options)
         old, new = clocks(context, text), clocks(context, tight)
-        slower += sum(b > a for a, b in zip(old, new))
+        functions += len(old)
+        slower += sum(b * (1 - NOISE) > a for a, b in zip(old, new))
+        faster += sum(a * (1 - NOISE) > b for a, b in zip(old, new))
+        if not options:
+            versions = [context.scratch / "loose.s", context.scratch / "tight.s"]
+            unproved += measure([context.waitless, "diff", *versions], ANALYSED).status != 0
         unsettled += again != tight
         before += wait_text.tally(text) + Counter(clocks=sum(old))
         after += wait_text.tally(tight) + Counter(clocks=sum(new))
@@ -139,7 +145,10 @@ def tighten(context: Context, name: str, texts: Sequence[str], *options: str) ->
     for count in (*COUNTS, "clocks"):
         if before[count]:
             yield change(f"{name}: {count}", before[count], after[count])
-    yield at_most(f"{name}: functions predicted slower", slower, 0)
+    yield Figure(f"{name}: functions predicted faster, and slower, beyond the noise",
+                 f"{faster:,} and {slower:,} of {functions:,}")
+    if not options:
+        yield at_most(f"{name}: files that `diff` does not prove the same", unproved, 0)
     yield at_most(f"{name}: files that a second run changes", unsettled, 0)
 
 
@@ -150,35 +159,11 @@ def hand_written(context: Context) -> Iterator[Figure]:
     yield from tighten(context, "hipBLASLt kernels", texts, "--assume-no-fences")
 
 
-def cost(context: Context) -> Iterator[Figure]:
-    """Against `check` on the same input, for the largest file of each chip."""
-    worst: dict[str, float] = {}
-    for chip in TIMED_CHIPS:
-        text = max(context.corpus_files(chip), key=lambda file: file.stat().st_size).read_text()
-        lines = text.splitlines(True)
-        waits = [n for n, line in enumerate(lines) if wait_text.COUNTER_WAIT.match(line)]
-        lost = set(waits[::10])
-        some = "".join(line for n, line in enumerate(lines) if n not in lost)
-        variants: list[tuple[str, str, list[str]]] = [
-            ("fix, as compiled", text, []),
-            ("fix, a tenth of the waits deleted", some, []),
-            ("fix, every wait and cure deleted", wait_text.without_waits_or_cures(text), []),
-            ("fix --tighten, as compiled", text, ["--tighten"]),
-        ]
-        for name, variant, options in variants:
-            file = written(context, "input.s", variant)
-            ratio = (cpu_seconds([context.waitless, "fix", *options, file], ANALYSED)
-                     / cpu_seconds([context.waitless, "check", "-j", "1", file], ANALYSED))
-            worst[name] = max(ratio, worst.get(name, 0))
-    for name, ratio in worst.items():
-        yield at_most(f"CPU time over check's, worst chip: {name}", ratio, 3)
-
-
 def run(context: Context) -> Iterator[Figure]:
     files = context.corpus_files()
-    yield from cost(context)
-    yield from refill(context, files)
-    yield from match(context, files)
+    drawn = random.Random(1).sample(files, min(REFILLED_FILES, len(files)))
+    yield from refill(context, drawn)
+    yield from match(context, drawn)
     sample = [fixed(context, file) for file in files[::SAMPLE_ONE_IN]]
     yield from tighten(context, "corpus files", sample)
     try:

@@ -6,7 +6,7 @@
  * (only what LLVM alone demands is broken) or "nothing", and the rule.
  * `time` prints the instructions checked and the CPU seconds of the hazard pass alone. */
 #include "check/check.h"
-#include "hazards/check_hazards.h"
+#include "check/hazards/check_hazards.h"
 #include "support/random.h"
 
 #include <stdio.h>
@@ -30,7 +30,7 @@ static void require(wls_status status, const wls_error *error)
     }
 }
 
-static wls_findings find(bench *run, const wls_cfg *cfg, wls_demand demand)
+static wls_findings find(bench *run, const wls_cfg *cfg, wls_hazard_level demand)
 {
     wls_findings findings = {0};
     wls_error error;
@@ -86,7 +86,7 @@ static uint32_t line_of(const wls_cfg *cfg, const wls_finding *finding)
 
 /* A finding that the original code did not have, or had with less to cure. */
 static const wls_finding *find_new(bench *run, const wls_cfg *original, const wls_cfg *weakened,
-                                   wls_demand demand)
+                                   wls_hazard_level demand)
 {
     wls_findings after = find(run, weakened, demand);
     wls_findings before = after.list.count ? find(run, original, demand) : after;

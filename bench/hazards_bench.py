@@ -26,7 +26,7 @@ def unexplained_errors(context: Context) -> Iterator[Figure]:
 
 
 def known_llvm_fault(file: Path, line: int, rule: str) -> str | None:
-    """The faults that docs/hazards.md reduces."""
+    """The faults that docs/llvm.md reduces."""
     lines = file.read_text().splitlines()
     if rule == "trans-coexec" and "v_dual_" in lines[line - 1]:
         return "VOPD overwrites a transcendental's source"

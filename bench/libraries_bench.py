@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import corpus
-from common import (ANALYSED, Command, Context, Figure, at_most, measure, measured, peak_bytes,
-                    side_by_side)
+from common import (ANALYSED, WITH_PEAK, Command, Context, Figure, at_most, measure, measured,
+                    peak_bytes, peak_of, side_by_side)
 
 LIBRARIES = {"librocrand1": "librocrand.so.1.*", "librocsparse0": "librocsparse.so.0.*"}
 BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
@@ -57,16 +57,19 @@ def compare_with_objdump(context: Context, package: str, library: Path) -> Itera
     check: Command = [context.waitless, "check", "-j1", "--format", "json", *sample]
     quietly = ["sh", "-c", 'exec "$@" >/dev/null', "sh"]
     disassemble: Command = [*quietly, "llvm-objdump-22", "-d", *sample]
-    measure(disassemble)  # it must succeed, whereas check may find errors
-    ours, theirs = side_by_side(check, disassemble, ANALYSED)
+    measure([*quietly, "llvm-objdump-22", "-h", *sample])  # check may find errors, but it may not
+    ours, theirs = side_by_side(check, disassemble, ANALYSED, runs=3)
     name = f"{package}, {len(sample)} of {total} code objects"
     instructions = measure(check, ANALYSED).json()["summary"]["instructions"]
     yield measured(f"{name}: llvm-objdump-22 -d", instructions / theirs, " instructions/s")
-    yield at_most(f"{name}: CPU time, as a share of that", ours / theirs, 0.25)
+    yield at_most(f"{name}: CPU time, as a share of that", ours / theirs, 1 / 7)
+    quick = min(measure([*check, "--no-races"], ANALYSED).cpu_seconds for _ in range(3))
+    yield measured(f"{name}: the same with --no-races", quick / theirs)
 
 
 def check_whole(context: Context, package: str, library: Path) -> Iterator[Figure]:
-    run = measure([context.waitless, "check", "-j1", "--format", "json", library], ANALYSED)
+    run = measure([*WITH_PEAK, context.waitless, "check", "-j1", "--format", "json", library],
+                  ANALYSED)
     report = run.json()
     summary = report["summary"]
     yield measured(f"{package}: functions", summary["functions"])
@@ -79,6 +82,8 @@ def check_whole(context: Context, package: str, library: Path) -> Iterator[Figur
     yield measured(f"{package}: CPU time on one thread", run.cpu_seconds, " s")
     speed = summary["instructions"] / run.cpu_seconds
     yield measured(f"{package}: speed", speed, " instructions/s")
+    # The resident set holds the heap, and also LLVM's code and the pages of the file in use.
+    yield at_most(f"{package}: peak resident memory, -j1", peak_of(run) / 1e6, 300, " MB")
 
 
 def run(context: Context) -> Iterator[Figure]:
@@ -86,8 +91,6 @@ def run(context: Context) -> Iterator[Figure]:
         library = find_library(context, package)
         yield from check_whole(context, package, library)
         yield from compare_with_objdump(context, package, library)
-    # The resident set holds the heap, and also LLVM's code and the pages of the file in use.
     largest = find_library(context, "librocsparse0")
-    for threads in (1, 8):
-        peak = peak_bytes([context.waitless, "check", f"-j{threads}", largest], ANALYSED)
-        yield at_most(f"librocsparse0: peak resident memory, -j{threads}", peak / 1e6, 300, " MB")
+    peak = peak_bytes([context.waitless, "check", "-j8", largest], ANALYSED)
+    yield at_most("librocsparse0: peak resident memory, -j8", peak / 1e6, 300, " MB")

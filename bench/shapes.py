@@ -96,3 +96,14 @@ def kernel(shape: Shape, chip: str, size: int) -> str:
     lines = (line if line.endswith(":") else f"\t{line}" for line in shape(Writer(chip), size))
     header = f'.amdgcn_target "amdgcn-amd-amdhsa--{chip}"\n.text\n{shape.__name__}:\n'
     return header + "\n".join(lines) + "\n\ts_endpgm\n"
+
+
+def tangled_lds(blocks: int, unread: int = 0) -> str:
+    """Each block writes LDS, and may go to one far from it. `unread` is a value that none reads."""
+    lines = ['.amdgcn_target "amdgcn-amd-amdhsa--gfx942"', "k:", f"v_mov_b32 v255, {unread}",
+             "v_lshlrev_b32 v254, 2, v0"]
+    for i in range(blocks):
+        lines += [f"b{i}:", f"v_add_f32 v{i % 251}, v{i * 7 % 251}, v{i * 11 % 251}",
+                  f"s_add_u32 s{i % 53}, s{i * 5 % 53}, {i}", f"ds_write_b32 v254, v{i % 251}",
+                  f"s_cbranch_scc1 b{i * 7919 % blocks}"]
+    return "\n".join([*lines, "s_endpgm", ""])

@@ -1,19 +1,24 @@
 """`analyze`: its speed beside llvm-mca's, and its error against clocks measured on GPUs.
 
-The clocks are read from timing/measured.jsonl under --data; bench/traces.py gives the format.
+The clocks are read from the folder timing under --data; bench/traces.py and bench/launches.py give
+the formats. The targets are for the kernels that are set aside.
 """
 
 import json
+import random
 import resource
+import statistics
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from common import ANALYSED, Context, Figure, at_most, cpu_seconds, measured
+from common import ANALYSED, Context, Figure, at_least, at_most, cpu_seconds, measure, measured
+from launches import Launch, costs, launch_error, read_launches
 from speed_bench import LINEAR
-from timing_fit import fitters
-from traces import CATEGORIES, HEADLINE, Row, mean_error, predict, read_rows
+from traces import CATEGORIES, Prediction, Row, mean_error, predict, read_rows, top_five_share
 
+ERROR_TARGETS = {"CDNA runs, one wave": 22, "CDNA loop trips": 12, "CDNA whole waves": 25}
 MCA_CPU_SECONDS = 5
 MCA_TRIPS = 10
 
@@ -48,7 +53,7 @@ def speed(context: Context) -> Iterator[Figure]:
             path.write_text(BLOCK * copies)
             ratio = seconds(target, path, 100) / cpu_seconds(mca_command(target, path, 100))
             name = f"CPU time over llvm-mca's, {target}, 100 x {10 * copies} instructions"
-            yield at_most(name, ratio, 0.1)
+            yield at_most(name, ratio, 0.05)
     times = []
     for copies in 5_000, 50_000:
         path.write_text(BLOCK * copies)
@@ -72,32 +77,119 @@ def mca_clocks(row: Row) -> float | None:
     timeline = json.loads(run.stdout)["CodeRegions"][0]["TimelineView"]["TimelineInfo"]
     issues: list[int] = [entry["CycleIssued"] for entry in timeline]
     if row.kind == "loop":
-        return row.slot * (issues[-row.length] - issues[row.length]) / (trips - 2)
+        return row.slot * (issues[-len(row.order)] - issues[len(row.order)]) / (trips - 2)
     return row.slot * (issues[-1] - issues[0])
 
 
-def accuracy(context: Context) -> Iterator[Figure]:
-    rows = read_rows(context.checkout("timing") / "measured.jsonl", context.scratch)
-    shipped = predict(context.waitless, rows, {})
-    held_out = {row: clocks for fitter in fitters(context.waitless, rows)
-                for row, clocks in fitter.cross_validate().items()}
+def errors(rows: Sequence[Row], ours: Mapping[Row, Prediction], is_aside: bool) -> Iterator[Figure]:
     mca = {row: clocks for row in rows if (clocks := mca_clocks(row)) is not None}
-    counted = {row: row.slot * row.length for row in rows}
     for category, belongs in CATEGORIES.items():
-        chosen = [row for row in rows if belongs(row)]
-        name = f"{category} ({len(chosen)} rows): mean error"
-        error = mean_error(chosen, held_out)
-        if category == HEADLINE:
-            yield at_most(f"{name}, cross-validated by kernel", error, 15, "%")
-        else:
-            yield measured(f"{name}, cross-validated by kernel", error, "%")
-        yield measured("  in sample", mean_error(chosen, shipped), "%")
-        finished = [row for row in chosen if row in mca]
-        yield measured(f"  llvm-mca, on the {len(finished)} rows that it finishes",
-                       mean_error(finished, mca), "%")
-        yield measured("  instruction count", mean_error(chosen, counted), "%")
+        if not (chosen := list(filter(belongs, rows))):
+            continue
+        name = f"{category}, {'set aside' if is_aside else 'fitted'} ({len(chosen)} rows): error"
+        error = mean_error(chosen, lambda row: ours[row].clocks)
+        target = ERROR_TARGETS.get(category) if is_aside else None
+        yield at_most(name, error, target, "%") if target else measured(name, error, "%")
+        if finished := [row for row in chosen if row in mca]:
+            yield measured(f"  llvm-mca, on the {len(finished)} rows that it finishes",
+                           mean_error(finished, mca.__getitem__), "%")
+        yield measured("  instruction count",
+                       mean_error(chosen, lambda row: row.slot * len(row.order)), "%")
+
+
+def lines_and_ranges(rows: Sequence[Row], ours: Mapping[Row, Prediction],
+                     is_aside: bool) -> Iterator[Figure]:
+    def judged(name: str, percent: float, target: float) -> Figure:
+        name = f"{name}, {'set aside' if is_aside else 'fitted'}"
+        return at_least(name, percent, target, "%") if is_aside else measured(name, percent, "%")
+
+    shares = [top_five_share(row, ours[row]) for row in rows
+              if row.line_stalls and row.kind != "run"]
+    yield judged(f"the true top five's stalls in our top five lines ({len(shares)} rows)",
+                 100 * statistics.fmean(shares), 75)
+    within = [ours[row].least <= row.clocks <= ours[row].most for row in rows]
+    yield judged("measurements within their range", 100 * statistics.fmean(within), 80)
+    for kind in "run", "loop", "wave":
+        widths = [ours[row].most / max(ours[row].least, 1) for row in rows if row.kind == kind]
+        yield measured(f"  median high over low, {kind}s", statistics.median(widths))
+
+
+def accuracy(context: Context) -> Iterator[Figure]:
+    fitted, aside = read_rows(context.checkout("timing"), context.scratch)
+    ours = predict(context.waitless, fitted + aside, {})
+    for rows in aside, fitted:
+        yield from errors(rows, ours, rows is aside)
+        yield from lines_and_ranges(rows, ours, rows is aside)
+
+
+def launches(context: Context) -> Iterator[Figure]:
+    fitted, aside = read_launches(context.checkout("timing") / "launches.jsonl",
+                                  context.checkout("aiter"))
+
+    def error(scored: Sequence[Launch], method: str) -> float:
+        return launch_error(scored, fitted, lambda launch: costs(
+            context.waitless, launch.code, launch.loop)[method].of(launch))
+
+    for scored in aside, fitted:
+        name = f"launches, {'set aside' if scored is aside else 'fitted'} ({len(scored)}): error"
+        ours = error(scored, "waitless")
+        yield at_most(name, ours, 9, "%") if scored is aside else measured(name, ours, "%")
+        for method in "instruction count", "bytes moved":
+            yield measured(f"  {method}", error(scored, method), "%")
+
+
+def noise(context: Context) -> Iterator[Figure]:
+    """An s_nop can only cost time, so whatever it seems to gain is noise."""
+    def clocks(text: str) -> list[int]:
+        path.write_text(text)
+        report = measure([context.waitless, "analyze", "--format", "json", path], ANALYSED).json()
+        return [function["cycles"] for function in report["functions"]]
+
+    path = context.scratch / "padded.s"
+    chance = random.Random(1)
+    files = [file for file in context.corpus_files() if file.stat().st_size < 100_000]
+    gains = []
+    for file in chance.sample(files, 150):
+        lines = file.read_text().splitlines(keepends=True)
+        if places := [i for i, line in enumerate(lines) if line.startswith("\tv_")]:
+            old = clocks("".join(lines))
+            lines.insert(chance.choice(places), "\ts_nop 0\n")
+            new = clocks("".join(lines))
+            gains.append(max((1 - b / a for a, b in zip(old, new) if a), default=0))
+    yield measured(f"added s_nops that seem to gain over 3% (of {len(gains)})",
+                   100 * statistics.fmean(gain > 0.03 for gain in gains), "%")
+    yield measured("  the largest such gain", 100 * max(gains), "%")
+
+
+def advice(context: Context) -> Iterator[Figure]:
+    """Follows each piece of advice by moving the line, and judges the result from outside."""
+    def functions(file: Path, *options: str) -> list[Any]:
+        report = measure([context.waitless, "analyze", "--format", "json", *options, file],
+                         ANALYSED).json()
+        return list(report["functions"])
+
+    moved = context.scratch / "moved.s"
+    files = [file for file in context.corpus_files() if file.stat().st_size < 300_000]
+    count, holds = 0, []
+    for file in random.Random(1).sample(files, 100):
+        for function in functions(file):
+            count += 1
+            for piece in function["advice"]:
+                lines = file.read_text().splitlines(keepends=True)
+                lines.insert(piece["move_before"] - 1, lines.pop(piece["line"] - 1))
+                moved.write_text("".join(lines))
+                only = "--kernel", function["name"]
+                diff = subprocess.run([context.waitless, "diff", *only, file, moved],
+                                      capture_output=True)
+                gain = function["cycles"] - functions(moved, *only)[0]["cycles"]
+                holds.append(diff.returncode == 0 and gain == piece["cycles_gained"])
+    yield measured(f"pieces of advice for {count} compiled functions", len(holds))
+    yield at_most("  that diff does not prove, or that gain another amount", holds.count(False), 0)
 
 
 def run(context: Context) -> Iterator[Figure]:
     yield from speed(context)
+    yield from noise(context)
+    yield from advice(context)
     yield from accuracy(context)
+    yield from launches(context)

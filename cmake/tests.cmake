@@ -15,7 +15,8 @@ target_link_libraries(test_support PUBLIC waitless_internal PkgConfig::CMOCKA)
 function(register_test name)
     add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set(environment WAITLESS=${PROJECT_BINARY_DIR}/waitless WAITLESS_BUILD=${PROJECT_BINARY_DIR}
-                    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support PYTHONDONTWRITEBYTECODE=1)
+                    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_BINARY_DIR}/python
+                    PYTHONDONTWRITEBYTECODE=1)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
 endfunction()
 
@@ -43,6 +44,9 @@ target_compile_options(jit_client PRIVATE ${source_warnings})
 target_link_libraries(jit_client PRIVATE waitless_shared)
 
 file(GLOB test_scripts CONFIGURE_DEPENDS tests/*/*_test.py)
+if(WAITLESS_SANITIZE) # Python cannot load a library that was built so
+    list(FILTER test_scripts EXCLUDE REGEX "/tests/python/[^/]*$")
+endif()
 foreach(script ${test_scripts})
     test_name(${script} name)
     register_test(${name} python3 ${script})

@@ -11,9 +11,9 @@ def main() -> int:
     layers = re.findall(r"(?m)^\| `src/(\w+)` \|", (ROOT / "docs/architecture.md").read_text())
     faults = [
         f"{file.relative_to(ROOT)} must not use src/{used}"
-        for file in sorted(ROOT.glob("src/*/*.[ch]"))
+        for file in sorted(ROOT.glob("src/**/*.[ch]"))
         for used in re.findall(r'(?m)^#include "(\w+)/', file.read_text())
-        if layers.index(used) > layers.index(file.parent.name)
+        if layers.index(used) > layers.index(file.relative_to(ROOT).parts[1])
     ]
     for fault in faults:
         print(fault, file=sys.stderr)

@@ -6,13 +6,14 @@ set -eu
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev make cmake pkgconf libelf-dev libdw-dev libzstd-dev zlib1g-dev \
-        libjansson-dev ;;
+        liblzma-dev libjansson-dev libyaml-dev ;;
     test) echo libcmocka-dev python3 g++ git patch clang-22 clang-tools-22 lld-22 llvm-22 \
         llvm-22-dev graphviz ;;
     sanitizers) echo clang-22 libclang-rt-22-dev ;;
     lint) echo clang-format-22 clang-tidy-22 flake8 mypy shellcheck eslint ;;
     browser) echo chromium fonts-dejavu-core ;;
     package) echo dpkg-dev file ;;
+    python) echo python3-venv python3-setuptools-whl python3-wheel-whl python3-wheel ;;
     bench) echo libclc-22 time ;;
     *) echo "$0: there is no group $1" >&2 && exit 2 ;;
     esac

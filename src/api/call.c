@@ -27,7 +27,9 @@ waitless_status wls_call(waitless_context *context,
                          wls_status (*work)(waitless_context *context, void *arguments),
                          void *arguments)
 {
+    const wls_file_watcher *outer = wls_set_file_watcher(&context->watcher);
     wls_status status = wls_protect(make_call, &(call){context, work, arguments}, &context->error);
+    wls_set_file_watcher(outer);
     wls_arena_reset(&context->scratch);
     wls_arena_reset(&context->keep);
     if (status == WLS_ERR_NO_MEMORY) {

@@ -2,9 +2,7 @@
 #include "api/internal.h"
 
 #include "base/suggest.h"
-#include "isa/expression.h"
-
-#include <inttypes.h>
+#include "input/options.h"
 
 const char *waitless_version(void)
 {
@@ -18,8 +16,7 @@ waitless_context *waitless_context_new(void)
 
 static wls_status add_kernel_pattern(waitless_context *context, void *glob)
 {
-    WLS_PUSH(&context->settings, &context->kernel_patterns,
-             wls_string(&context->settings, wls_text_of(glob)));
+    wls_add_kernel_pattern(&context->settings, &context->kernel_patterns, glob);
     return WLS_OK;
 }
 
@@ -30,9 +27,14 @@ static wls_status copy_options(waitless_context *copy, void *original)
     copy->check = context->check;
     copy->show_state = context->show_state;
     copy->colour = context->colour;
+    copy->watcher = context->watcher;
     copy->loader.thread_count = context->loader.thread_count;
-    for (uint32_t i = 0; i < context->kernel_patterns.count; i++)
-        WLS_TRY(add_kernel_pattern(copy, (void *)context->kernel_patterns.items[i]));
+    copy->uses_settings = context->uses_settings;
+    wls_overlay_levels(&copy->settings, &copy->levels, &context->levels);
+    for (uint32_t i = 0; i < context->exclusions.count; i++)
+        WLS_PUSH(&copy->settings, &copy->exclusions,
+                 wls_string(&copy->settings, wls_text_of(context->exclusions.items[i])));
+    wls_share_kernel_patterns(&copy->settings, &context->kernel_patterns, &copy->kernel_patterns);
     return WLS_OK;
 }
 
@@ -53,6 +55,7 @@ void waitless_context_free(waitless_context *context)
     wls_arena_free(&context->keep);
     wls_arena_free(&context->scratch);
     wls_arena_free(&context->loader.arena);
+    wls_empty_settings_cache(&context->settings_cache);
     wls_free_object(context);
 }
 
@@ -65,7 +68,7 @@ static bool is_allowed(waitless_option option, int value)
 {
     if (option == WAITLESS_WAVE_SIZE)
         return value == 0 || value == 32 || value == 64;
-    if (option == WAITLESS_THREADS)
+    if (option == WAITLESS_THREADS || option == WAITLESS_JOBS)
         return value >= 0;
     bool has_three = option == WAITLESS_FLAT || option == WAITLESS_TEXT_ORDER;
     return value >= 0 && value <= (has_three ? 2 : 1);
@@ -91,6 +94,9 @@ waitless_status waitless_set_option(waitless_context *context, waitless_option o
     case WAITLESS_ALL_PATHS:
         context->check.all_paths = value;
         return WAITLESS_OK;
+    case WAITLESS_NO_RACES:
+        context->check.skips_races = value;
+        return WAITLESS_OK;
     case WAITLESS_STRICT:
         context->check.strict = value;
         return WAITLESS_OK;
@@ -102,6 +108,9 @@ waitless_status waitless_set_option(waitless_context *context, waitless_option o
         return WAITLESS_OK;
     case WAITLESS_THREADS:
         context->loader.thread_count = (unsigned)value;
+        return WAITLESS_OK;
+    case WAITLESS_JOBS:
+        context->jobs = (unsigned)value;
         return WAITLESS_OK;
     case WAITLESS_COLOUR:
         context->colour = value;
@@ -121,6 +130,20 @@ static wls_status set_target(waitless_context *context, void *name)
     return WLS_OK;
 }
 
+static wls_status set_port(waitless_context *context, void *name)
+{
+    wls_target target = {0};
+    if (name)
+        WLS_TRY(wls_parse_target(wls_text_of(name), &target, &context->error));
+    context->input.port = target;
+    return WLS_OK;
+}
+
+waitless_status waitless_set_as_target(waitless_context *context, const char *target)
+{
+    return wls_call(context, set_port, (void *)target);
+}
+
 waitless_status waitless_set_target(waitless_context *context, const char *target)
 {
     return wls_call(context, set_target, (void *)target);
@@ -138,18 +161,9 @@ waitless_status waitless_add_include_directory(waitless_context *context, const 
     return wls_call(context, add_include_directory, (void *)path);
 }
 
-static wls_status define_symbol(waitless_context *context, void *argument)
+static wls_status define_symbol(waitless_context *context, void *definition)
 {
-    const char *definition = argument, *equals = strchr(definition, '=');
-    int64_t value;
-    if (!equals || equals == definition ||
-        wls_evaluate(wls_text_of(equals + 1), NULL, &value) != WLS_EXPRESSION_KNOWN)
-        return wls_fail(&context->error, WLS_ERR_USAGE,
-                        "`%s` does not define a symbol; write NAME=NUMBER", definition);
-    WLS_PUSH(&context->settings, &context->input.symbols,
-             wls_format(&context->settings, "%.*s=%" PRId64,
-                        WLS_SHOW(wls_text_between(definition, equals)), value));
-    return WLS_OK;
+    return wls_define_symbol(&context->settings, &context->input, definition, &context->error);
 }
 
 waitless_status waitless_define_symbol(waitless_context *context, const char *definition)
@@ -160,6 +174,18 @@ waitless_status waitless_define_symbol(waitless_context *context, const char *de
 waitless_status waitless_add_kernel_pattern(waitless_context *context, const char *glob)
 {
     return wls_call(context, add_kernel_pattern, (void *)glob);
+}
+
+static wls_status confirm_kernel_patterns(waitless_context *context, void *arguments)
+{
+    (void)arguments;
+    return wls_confirm_kernel_patterns(&context->kernel_patterns, &context->scratch,
+                                       &context->error);
+}
+
+waitless_status waitless_confirm_kernel_patterns(waitless_context *context)
+{
+    return wls_call(context, confirm_kernel_patterns, NULL);
 }
 
 const char *waitless_suggest(const char *typed, const char *const *names, size_t count)

@@ -1,23 +1,38 @@
 /* Inputs, modules, and the selection of their functions. */
 #include "api/internal.h"
 
-#include <fnmatch.h>
+#include "input/recognise.h"
 
 typedef struct input_request {
     const char *name;
     const wls_bytes *bytes; /* NULL to read the named file */
+    bool is_on_disk;
     waitless_input *input;
 } input_request;
+
+/* The context's options, with what they leave open taken from the input's settings. */
+static wls_status choose_options(waitless_context *context, waitless_input *input)
+{
+    wls_copy_input_options(&input->arena, &context->input, &input->options);
+    if (context->uses_settings)
+        WLS_TRY(wls_find_settings(&input->arena, &context->settings_cache, input->name,
+                                  &input->settings, &context->error));
+    if (input->settings.path)
+        wls_add_file_settings(&input->arena, &input->settings, &input->options);
+    return WLS_OK;
+}
 
 static wls_status open_input(waitless_context *context, void *arguments)
 {
     input_request *request = arguments;
     waitless_input *input = request->input = wls_new_object(sizeof *input);
     input->name = wls_string(&input->arena, wls_text_of(request->name));
+    WLS_TRY(choose_options(context, input));
+    input->options.is_on_disk = request->is_on_disk;
     if (request->bytes)
-        return wls_open_memory(&input->arena, input->name, *request->bytes, &context->input,
+        return wls_open_memory(&input->arena, input->name, *request->bytes, &input->options,
                                &input->input, &context->error);
-    return wls_open_file(&input->arena, input->name, &context->input, &input->input,
+    return wls_open_file(&input->arena, input->name, &input->options, &input->input,
                          &context->error);
 }
 
@@ -32,7 +47,7 @@ static waitless_status request_input(waitless_context *context, input_request re
 waitless_status waitless_open_file(waitless_context *context, const char *path,
                                    waitless_input **input)
 {
-    return request_input(context, (input_request){.name = path}, input);
+    return request_input(context, (input_request){.name = path, .is_on_disk = true}, input);
 }
 
 waitless_status waitless_open_memory(waitless_context *context, const char *name, const void *data,
@@ -52,31 +67,21 @@ bool waitless_recognise_file(const char *path)
     return wls_recognise_file(path);
 }
 
+bool waitless_holds_code(const char *path)
+{
+    return wls_holds_code(path);
+}
+
+void waitless_watch_files(waitless_context *context,
+                          void (*note_read)(void *user, const char *path),
+                          bool (*is_input)(void *user, const char *path), void *user)
+{
+    context->watcher = (wls_file_watcher){note_read, is_input, user};
+}
+
 size_t waitless_module_count(const waitless_input *input)
 {
     return wls_module_count(input->input);
-}
-
-/* A C++ name matches with or without its return type and parameters. */
-static bool matches_cpp_name(wls_arena *arena, const char *pattern, const char *name)
-{
-    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0 ||
-           fnmatch(wls_format(arena, "%s[(<]*", pattern), name, 0) == 0 ||
-           fnmatch(wls_format(arena, "void %s[(<]*", pattern), name, 0) == 0;
-}
-
-static bool is_selected(waitless_context *context, const char *symbol)
-{
-    bool selected = context->kernel_patterns.count == 0;
-    wls_arena_mark mark = wls_arena_save(&context->scratch);
-    const char *name = selected ? symbol : wls_demangle(&context->scratch, symbol);
-    for (uint32_t i = 0; i < context->kernel_patterns.count && !selected; i++) {
-        const char *pattern = context->kernel_patterns.items[i];
-        selected =
-            fnmatch(pattern, symbol, 0) == 0 || matches_cpp_name(&context->scratch, pattern, name);
-    }
-    wls_arena_restore(&context->scratch, mark);
-    return selected;
 }
 
 typedef struct module_request {
@@ -92,11 +97,15 @@ static wls_status open_module(waitless_context *context, void *arguments)
         return wls_fail(&context->error, WLS_ERR_USAGE, "%s has no module %zu",
                         request->input->name, request->index);
     waitless_module *module = request->module = wls_new_object(sizeof *module);
+    module->regions = wls_new_marked_regions(&module->arena);
+    module->options = &request->input->options;
+    module->settings = &request->input->settings;
     module->index = (uint32_t)request->index;
     WLS_TRY(wls_open_module(&module->arena, request->input->input, module->index, &module->module,
                             &context->error));
     for (uint32_t i = 0; i < module->module->function_count; i++)
-        if (is_selected(context, module->module->function_names[i]))
+        if (wls_is_selected(&context->kernel_patterns, &context->scratch,
+                            module->module->function_names[i]))
             WLS_PUSH(&module->arena, &module->selected, i);
     return WLS_OK;
 }
@@ -137,11 +146,37 @@ wls_status wls_origin_of(waitless_context *context, const waitless_module *modul
     return WLS_OK;
 }
 
+wls_function_settings wls_settings_of(waitless_context *context, const waitless_module *module,
+                                      const wls_cfg *cfg)
+{
+    return wls_settings_for_function(&context->keep, module->settings, cfg->function->name,
+                                     &context->levels);
+}
+
 wls_status wls_prepare_selected(waitless_context *context, const waitless_module *module,
                                 size_t function, wls_cfg *cfg)
 {
     wls_origin origin;
     WLS_TRY(wls_origin_of(context, module, function, &origin));
-    return wls_prepare_function(origin.module, origin.function_index, &context->loader,
-                                &context->keep, &context->scratch, cfg, &context->error);
+    WLS_TRY(wls_prepare_function(origin.module, origin.function_index, &context->loader,
+                                 &context->keep, &context->scratch, cfg, &context->error));
+    const wls_launch_options *launch = wls_settings_of(context, module, cfg).launch;
+    if (launch) {
+        wls_function *launched = WLS_COPY(&context->keep, wls_function, cfg->function, 1);
+        launched->launch_options = launch;
+        cfg->function = launched;
+    }
+    return WLS_OK;
+}
+
+wls_status wls_check_selected(waitless_context *context, const waitless_module *module,
+                              const wls_cfg *cfg, wls_findings *findings)
+{
+    WLS_TRY(wls_check_function(cfg, &context->check, &context->keep, &context->scratch, findings,
+                               &context->error));
+    if (findings->list.count) {
+        wls_function_settings settings = wls_settings_of(context, module, cfg);
+        wls_apply_levels(&settings.levels, findings);
+    }
+    return WLS_OK;
 }

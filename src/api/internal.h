@@ -2,9 +2,12 @@
 #ifndef WLS_API_INTERNAL_H
 #define WLS_API_INTERNAL_H
 
+#include "base/file.h"
 #include "check/check.h"
+#include "check/settings/settings.h"
 #include "report/report.h"
 #include "report/writer.h"
+#include "timing/region.h"
 
 #include <waitless/waitless.h>
 
@@ -12,10 +15,15 @@ struct waitless_context {
     wls_arena settings; /* holds the strings in the options */
     wls_input_options input;
     wls_check_options check;
-    WLS_LIST(const char *) kernel_patterns;
-    bool show_state, colour;
+    wls_kernel_patterns kernel_patterns;
+    wls_patterns exclusions;
+    wls_rule_levels levels;
+    wls_settings_cache settings_cache;
+    unsigned jobs;
+    bool uses_settings, show_state, colour;
     wls_arena keep, scratch; /* both are emptied at the end of each public call */
     wls_loader loader;
+    wls_file_watcher watcher;
     wls_error error;
 };
 
@@ -23,11 +31,16 @@ struct waitless_input {
     wls_arena arena;
     const char *name;
     const wls_input *input;
+    wls_input_options options; /* that it was opened with */
+    wls_file_settings settings;
 };
 
 struct waitless_module {
     wls_arena arena;
     const wls_module *module;
+    const wls_input_options *options;
+    const wls_file_settings *settings;
+    wls_marked_regions *regions;
     uint32_t index;              /* within its input */
     WLS_LIST(uint32_t) selected; /* the module's index of each function that users can name */
 };
@@ -65,6 +78,12 @@ wls_status wls_origin_of(waitless_context *context, const waitless_module *modul
 /* wls_prepare_function() for a function number from the user, in the context's arenas. */
 wls_status wls_prepare_selected(waitless_context *context, const waitless_module *module,
                                 size_t function, wls_cfg *cfg);
+/* The launch and rule levels of a function, from the context and the module's settings. */
+wls_function_settings wls_settings_of(waitless_context *context, const waitless_module *module,
+                                      const wls_cfg *cfg);
+/* wls_check_function() on a prepared function, with each rule at the level that the user chose. */
+wls_status wls_check_selected(waitless_context *context, const waitless_module *module,
+                              const wls_cfg *cfg, wls_findings *findings);
 
 struct waitless_traces;
 struct wls_traced *wls_traced_of(struct waitless_traces *traces);

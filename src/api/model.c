@@ -48,7 +48,7 @@ static wls_status set_memory(waitless_context *context, void *arguments)
     if (wls_evaluate(text, NULL, &clocks) != WLS_EXPRESSION_KNOWN || clocks < 0 ||
         clocks > WLS_LARGEST_FIGURE)
         return wls_fail(&context->error, WLS_ERR_USAGE,
-                        "memory is l1, l2, dram or a number of clocks up to %d, not `%s`",
+                        "memory is l1, l2, dram, mixed or a number of clocks up to %d, not `%s`",
                         WLS_LARGEST_FIGURE, request->text);
     options->memory = WLS_LEVEL_GIVEN;
     options->memory_clocks = (uint32_t)clocks;

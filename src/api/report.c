@@ -25,7 +25,7 @@ static wls_status record_failure(waitless_context *context, void *arguments)
     const failure *failed = arguments;
     if (failed->status == WLS_ERR_NO_MEMORY)
         return failed->status;
-    wls_report_file_gap(failed->report, failed->file, failed->status, context->error.message);
+    wls_report_file_gap(failed->report, failed->file, failed->status, &context->error);
     return WLS_OK;
 }
 
@@ -61,6 +61,18 @@ void waitless_report_keep_input_order(waitless_report *report, bool keep)
     report->report.is_settled = false;
 }
 
+void waitless_report_show_all(waitless_report *report, bool show)
+{
+    report->report.shows_all = show;
+    report->report.shows_one_cause = false;
+}
+
+void waitless_report_show_cause(waitless_report *report, size_t cause)
+{
+    report->report.shows_one_cause = true;
+    report->report.shown_cause = cause;
+}
+
 static const wls_report *settled(waitless_report *report)
 {
     wls_settle_report(&report->report);
@@ -82,6 +94,33 @@ const waitless_gap *waitless_report_gap(waitless_report *report, size_t index)
 {
     const wls_report *all = settled(report);
     return index < all->gaps.count ? &all->gaps.items[index].gap : NULL;
+}
+
+const waitless_cause *waitless_report_cause(waitless_report *report, size_t index)
+{
+    const wls_report *all = settled(report);
+    return index < all->cause_count ? &all->causes.items[index]->cause : NULL;
+}
+
+static const char *string_at(const wls_string_set *set, size_t index)
+{
+    return index < set->list.count ? set->list.items[index] : NULL;
+}
+
+const char *waitless_report_note(waitless_report *report, size_t index)
+{
+    return string_at(&settled(report)->notes, index);
+}
+
+const char *waitless_report_target(waitless_report *report, size_t index)
+{
+    return string_at(&settled(report)->targets, index);
+}
+
+const waitless_state *waitless_report_state(waitless_report *report, size_t index)
+{
+    const wls_report *all = settled(report);
+    return index < all->states.count ? &all->states.items[index].state : NULL;
 }
 
 int waitless_report_verdict(waitless_report *report)

@@ -3,13 +3,11 @@
 
 #include "report/trace.h"
 
+#include <stdio.h>
+
 struct waitless_traces {
     wls_arena arena;
     wls_traced traced;
-    wls_cfg cfg;
-    wls_model model;
-    wls_function shape; /* the target and descriptor, with no code, for instructions given later */
-    wls_map block_named;
     waitless_block_metrics metrics;
     uint64_t clocks[3][WLS_UNIT_COUNT]; /* that `metrics` points to */
 };
@@ -17,49 +15,6 @@ struct waitless_traces {
 static const char *keep_string(wls_arena *arena, const char *string)
 {
     return wls_printable(arena, wls_text_of(string));
-}
-
-/* The function's operations may not outlive this call, so all that is needed of them is copied. */
-static wls_stretch keep_code(waitless_context *context, waitless_traces *traces,
-                             const wls_function *function, wls_arena *arena,
-                             const wls_trace_row **kept_rows)
-{
-    wls_program *program = WLS_NEW(arena, wls_program);
-    wls_build_program(function, &traces->model, &context->check, arena, program);
-    wls_trace_row *rows = WLS_NEW_RAW(arena, wls_trace_row, function->instruction_count);
-    for (uint32_t i = 0; i < function->instruction_count; i++) {
-        const wls_instruction *at = &function->instructions[i];
-        const wls_operation *operation = at->operation;
-        rows[i] = (wls_trace_row){WLS_COPY(arena, char, operation->text, operation->text_size),
-                                  at->address, at->line, operation->text_size};
-        if (operation->wait)
-            program->instructions[i].wait = WLS_COPY(arena, wls_wait, operation->wait, 1);
-    }
-    *kept_rows = rows;
-    return (wls_stretch){program, 0, function->instruction_count};
-}
-
-static void keep_graph(waitless_context *context, waitless_traces *traces, const wls_cfg *cfg,
-                       const wls_trace_row *rows)
-{
-    wls_arena *arena = &traces->arena;
-    wls_traced *traced = &traces->traced;
-    traces->cfg = (wls_cfg){.blocks = WLS_COPY(arena, wls_block, cfg->blocks, cfg->block_count),
-                            .block_count = cfg->block_count,
-                            .edges = WLS_COPY(arena, wls_edge, cfg->edges, cfg->edge_count),
-                            .edge_count = cfg->edge_count};
-    wls_link_cfg(&traces->cfg, arena, &context->scratch);
-    traced->labels = WLS_NEW_RAW(arena, const char *, cfg->block_count);
-    traced->rows = WLS_NEW_RAW(arena, const wls_trace_row *, cfg->block_count);
-    for (uint32_t block = 0; block < cfg->block_count; block++) {
-        const char *label = keep_string(arena, wls_block_name(&context->scratch, cfg, block));
-        /* Numeric labels repeat, and one macro call can make several blocks. */
-        if (wls_map_get(&traces->block_named, wls_text_of(label)) != WLS_NONE)
-            label = wls_format(arena, "%s#%u", label, block);
-        *wls_map_at(arena, &traces->block_named, wls_text_of(label)) = block;
-        traced->labels[block] = label;
-        traced->rows[block] = rows + cfg->blocks[block].first;
-    }
 }
 
 typedef struct trace_request {
@@ -75,18 +30,12 @@ static wls_status start_traces(waitless_context *context, const trace_request *r
                                const wls_cfg *cfg)
 {
     static const wls_model_options built_in;
-    waitless_traces *traces = request->traces;
-    traces->shape =
-        (wls_function){.target = cfg->function->target, .descriptor = cfg->function->descriptor};
-    WLS_TRY(wls_choose_model(&traces->shape.target,
+    wls_traced *traced = &request->traces->traced;
+    WLS_TRY(wls_choose_model(&cfg->function->target,
                              request->model ? &request->model->options : &built_in,
-                             &context->scratch, &traces->model, &context->error));
-    const wls_trace_row *rows;
-    wls_stretch code = keep_code(context, traces, cfg->function, &traces->arena, &rows);
-    keep_graph(context, traces, cfg, rows);
-    wls_start_traces(&traces->traced.traces, &traces->cfg, code.program,
-                     (wls_strategy)request->strategy, request->waves, &traces->arena,
-                     &context->scratch);
+                             &context->scratch, &traced->model, &context->error));
+    wls_trace_function(traced, cfg, (wls_strategy)request->strategy, request->waves,
+                       &context->scratch);
     return WLS_OK;
 }
 
@@ -95,12 +44,15 @@ static wls_status trace_function(waitless_context *context, void *arguments)
     trace_request *request = arguments;
     wls_origin origin;
     WLS_TRY(wls_origin_of(context, request->module, request->function, &origin));
-    if (request->strategy > WAITLESS_LOCAL || request->waves < 1 || request->waves > WLS_MOST_WAVES)
+    if (request->strategy > WAITLESS_LOCAL || request->waves < 1 ||
+        request->waves > WLS_MOST_SIMD_WAVES)
         return wls_fail(&context->error, WLS_ERR_USAGE,
                         "the strategy or the number of waves is out of range");
     waitless_traces *traces = request->traces = wls_new_object(sizeof *traces);
     const char *name = origin.module->function_names[origin.function_index];
     traces->traced = (wls_traced){
+        .arena = &traces->arena,
+        .check_options = {.flat_is_global = context->check.flat_is_global},
         .file = keep_string(&traces->arena, origin.module->file),
         .name = keep_string(&traces->arena, name),
         .demangled = keep_string(&traces->arena, wls_demangle(&context->scratch, name)),
@@ -143,7 +95,7 @@ const char *waitless_traces_gap(const waitless_traces *traces)
 
 size_t waitless_block_count(const waitless_traces *traces)
 {
-    return traces->cfg.block_count;
+    return traces->traced.cfg.block_count;
 }
 
 static size_t public_block(uint32_t block)
@@ -151,9 +103,23 @@ static size_t public_block(uint32_t block)
     return block == WLS_NONE ? WAITLESS_NO_BLOCK : block;
 }
 
+void waitless_block_place(const waitless_traces *traces, size_t block, size_t instruction,
+                          uint32_t *line, uint64_t *address)
+{
+    const wls_traced *traced = &traces->traced;
+    bool exists =
+        block < traced->cfg.block_count && instruction < traced->traces.blocks[block].code.count;
+    *line = exists ? traced->rows[block][instruction].line : 0;
+    *address = exists ? traced->rows[block][instruction].address : WAITLESS_NO_ADDRESS;
+}
+
 size_t waitless_find_block(const waitless_traces *traces, const char *label)
 {
-    return public_block(wls_map_get(&traces->block_named, wls_text_of(label)));
+    char place[32];
+    (void)snprintf(place, sizeof place, "line %s", label);
+    uint32_t block = wls_map_get(&traces->traced.block_named, wls_text_of(label));
+    return public_block(
+        block != WLS_NONE ? block : wls_map_get(&traces->traced.block_named, wls_text_of(place)));
 }
 
 const char *waitless_resource_name(size_t resource)
@@ -171,7 +137,7 @@ typedef struct query {
 static wls_status require_block(waitless_context *context, const waitless_traces *traces,
                                 size_t block)
 {
-    if (block < traces->cfg.block_count)
+    if (block < traces->traced.cfg.block_count)
         return WLS_OK;
     return wls_fail(&context->error, WLS_ERR_USAGE, "`%s` has no such block",
                     traces->traced.demangled);
@@ -218,38 +184,12 @@ waitless_status waitless_traces_follow(waitless_context *context, waitless_trace
         &(query){.traces = traces, .given = &(waitless_trace_change){blocks, count, NULL}});
 }
 
-static wls_status parse_code(waitless_context *context, waitless_traces *traces, const char *text,
-                             wls_arena *arena, wls_stretch *code, const wls_trace_row **rows)
-{
-    WLS_LIST(wls_instruction) instructions = {0};
-    wls_text rest = wls_text_of(text ? text : "");
-    for (wls_text line; wls_next_line(&rest, &line);) {
-        wls_instruction parsed = {.address = WLS_NO_ADDRESS, .target = WLS_NONE};
-        if (wls_text_trim(line).size == 0)
-            continue;
-        WLS_TRY(wls_parse_operation(&context->scratch, &traces->shape.target, wls_text_trim(line),
-                                    &parsed.operation, &context->error));
-        WLS_PUSH(&context->scratch, &instructions, parsed);
-    }
-    wls_function function = traces->shape;
-    function.instructions = instructions.items;
-    function.instruction_count = instructions.count;
-    *code = keep_code(context, traces, &function, arena, rows);
-    return WLS_OK;
-}
-
 static wls_status change_block(waitless_context *context, void *arguments)
 {
     const query *asked = arguments;
-    waitless_traces *traces = asked->traces;
-    wls_stretch code;
-    const wls_trace_row *rows;
-    WLS_TRY(require_block(context, traces, asked->block));
-    WLS_TRY(parse_code(context, traces, asked->given->instructions, &traces->arena, &code, &rows));
-    wls_change_block(&traces->traced.traces, (uint32_t)asked->block, code, &context->scratch);
-    traces->traced.rows[asked->block] = rows;
-    traces->traced.asked_block = WLS_NONE;
-    return WLS_OK;
+    WLS_TRY(require_block(context, asked->traces, asked->block));
+    return wls_replace_traced_block(&asked->traces->traced, (uint32_t)asked->block,
+                                    asked->given->instructions, &context->scratch, &context->error);
 }
 
 waitless_status waitless_traces_change_block(waitless_context *context, waitless_traces *traces,
@@ -289,6 +229,9 @@ static wls_status measure_block(waitless_context *context, void *arguments)
         .instruction_count = traces->blocks[block].code.count,
         .depths = wls_instruction_times(traces, block, WLS_ABOVE),
         .heights = wls_instruction_times(traces, block, WLS_BELOW),
+        .bound_by = wls_trace_bound_name(wls_critical_path(traces, block), traces, &whole),
+        .instruction_depth = above->instructions,
+        .instruction_height = whole.instructions - above->instructions,
     };
     return WLS_OK;
 }
@@ -307,10 +250,8 @@ static wls_status usage_of_change(waitless_context *context, waitless_traces *tr
     *usage = (wls_usage){0};
     if (!change)
         return WLS_OK;
-    wls_stretch code;
-    const wls_trace_row *rows;
-    WLS_TRY(parse_code(context, traces, change->instructions, &context->scratch, &code, &rows));
-    *usage = wls_usage_of(&traces->traced.traces, code);
+    WLS_TRY(wls_usage_of_text(&traces->traced, change->instructions, &context->scratch, usage,
+                              &context->error));
     for (size_t i = 0; i < change->block_count; i++) {
         WLS_TRY(require_block(context, traces, change->blocks[i]));
         wls_add_usage(usage, wls_block_usage(&traces->traced.traces, (uint32_t)change->blocks[i]));
@@ -321,15 +262,11 @@ static wls_status usage_of_change(waitless_context *context, waitless_traces *tr
 static wls_status ask_what_if(waitless_context *context, void *arguments)
 {
     const query *asked = arguments;
-    wls_traced *traced = &asked->traces->traced;
     wls_usage added, removed;
     WLS_TRY(require_traced(context, asked->traces, asked->block));
     WLS_TRY(usage_of_change(context, asked->traces, asked->given, &added));
     WLS_TRY(usage_of_change(context, asked->traces, asked->removed, &removed));
-    traced->asked_block = (uint32_t)asked->block;
-    traced->answer = wls_trace_usage(&traced->traces, traced->asked_block);
-    wls_add_usage(&traced->answer, &added);
-    wls_remove_usage(&traced->answer, &removed);
+    wls_ask_what_if(&asked->traces->traced, (uint32_t)asked->block, &added, &removed);
     return WLS_OK;
 }
 
@@ -350,7 +287,7 @@ waitless_status waitless_what_if(waitless_context *context, waitless_traces *tra
 
 void waitless_traces_show(waitless_traces *traces, size_t block, bool in_detail)
 {
-    traces->traced.only_block = block < traces->cfg.block_count ? (uint32_t)block : WLS_NONE;
+    traces->traced.only_block = block < traces->traced.cfg.block_count ? (uint32_t)block : WLS_NONE;
     traces->traced.shows_instructions = in_detail;
 }
 

@@ -163,6 +163,21 @@ void *wls_grow(wls_arena *arena, const void *items, uint32_t *capacity, size_t s
     return copy;
 }
 
+void *wls_reserve(wls_arena *arena, void *items, uint32_t count, uint32_t *capacity, uint32_t more,
+                  size_t size)
+{
+    if (more <= *capacity - count)
+        return items;
+    uint64_t larger = 2 * ((uint64_t)count + more);
+    if (larger > UINT32_MAX)
+        wls_out_of_memory();
+    void *copy = wls_allocate_raw(arena, larger, size);
+    if (count)
+        memcpy(copy, items, count * size);
+    *capacity = (uint32_t)larger;
+    return copy;
+}
+
 void wls_arena_defer(wls_arena *arena, void (*release)(void *), void *resource)
 {
     wls_arena_cleanup *cleanup = try_allocate(arena, 1, sizeof *cleanup);
@@ -213,4 +228,14 @@ void wls_arena_free(wls_arena *arena)
         free(chunk->block);
     }
     arena->reserved = 0;
+}
+
+static void free_arena(void *arena)
+{
+    wls_arena_free(arena);
+}
+
+void wls_free_later(wls_arena *arena, wls_arena *inner)
+{
+    wls_arena_defer(arena, free_arena, inner);
 }

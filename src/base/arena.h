@@ -61,6 +61,11 @@ void *wls_duplicate(wls_arena *arena, const void *items, size_t count, size_t si
         (list)->count++;                                                                           \
     } while (0)
 
+/* Makes room for `more` items after those that the list has. */
+#define WLS_RESERVE(arena, list, more)                                                             \
+    ((list)->items = wls_reserve(arena, (list)->items, (list)->count, &(list)->capacity, more,     \
+                                 sizeof(*(list)->items)))
+
 #define WLS_SORT(list, compare)                                                                    \
     ((list)->count ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare) : (void)0)
 
@@ -68,9 +73,14 @@ void *wls_duplicate(wls_arena *arena, const void *items, size_t count, size_t si
 void *wls_grow(wls_arena *arena, const void *items, uint32_t *capacity, size_t size)
     __attribute__((returns_nonnull));
 
+void *wls_reserve(wls_arena *arena, void *items, uint32_t count, uint32_t *capacity, uint32_t more,
+                  size_t size);
+
 /* Calls release(resource) when the arena is restored to an earlier mark or freed, latest first.
  * If this call itself runs out of memory, it releases the resource before unwinding. */
 void wls_arena_defer(wls_arena *arena, void (*release)(void *), void *resource);
+/* Frees `inner` in the same way. */
+void wls_free_later(wls_arena *arena, wls_arena *inner);
 
 wls_arena_mark wls_arena_save(const wls_arena *arena);
 void wls_arena_restore(wls_arena *arena, wls_arena_mark mark);

@@ -10,6 +10,13 @@ void wls_set_error(wls_error *error, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    error->line = 0;
+}
+
+void wls_place_error(wls_error *error, const char *file, uint32_t line)
+{
+    wls_prefix_error(error, "%s:%u: ", file, line);
+    error->line = line;
 }
 
 void wls_prefix_error(wls_error *error, const char *format, ...)

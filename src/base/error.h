@@ -18,11 +18,15 @@ typedef enum wls_status {
 
 typedef struct wls_error {
     char message[1024]; /* lower case, no full stop; starts with "file:line: " where one is known */
+    uint32_t line;      /* that line, if it is in the file that was opened; else 0 */
 } wls_error;
 
 void wls_set_error(wls_error *error, const char *format, ...) WLS_PRINTF(2, 3);
 /* Puts the formatted text in front of the message that is there. */
 void wls_prefix_error(wls_error *error, const char *format, ...) WLS_PRINTF(2, 3);
+
+/* Puts "file:line: " in front, for a line of the file that was opened. */
+void wls_place_error(wls_error *error, const char *file, uint32_t line);
 
 /* Sets the message and yields the status: `return wls_fail(error, WLS_ERR_IO, "...")`. */
 #define wls_fail(error, status, ...) (wls_set_error(error, __VA_ARGS__), (status))

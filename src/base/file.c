@@ -8,6 +8,27 @@ enum {
     FIRST_READ = 64 << 10
 };
 
+static _Thread_local const wls_file_watcher *current_watcher;
+
+const wls_file_watcher *wls_set_file_watcher(const wls_file_watcher *watcher)
+{
+    const wls_file_watcher *before = current_watcher;
+    current_watcher = watcher;
+    return before;
+}
+
+void wls_note_read(const char *path)
+{
+    if (current_watcher && current_watcher->note_read)
+        current_watcher->note_read(current_watcher->user, path);
+}
+
+bool wls_is_separate_input(const char *path)
+{
+    return current_watcher && current_watcher->is_input &&
+           current_watcher->is_input(current_watcher->user, path);
+}
+
 static void close_file(void *file)
 {
     (void)fclose(file);
@@ -27,6 +48,7 @@ wls_status wls_read_file(wls_arena *arena, const char *path, size_t limit, wls_t
         return fail_with_errno(path, error);
     if (file != stdin)
         wls_arena_defer(arena, close_file, file);
+    wls_note_read(path);
     struct stat facts;
     if (fstat(fileno(file), &facts) != 0)
         return fail_with_errno(path, error);

@@ -41,15 +41,27 @@ uint32_t wls_map_get(const wls_map *map, wls_text key)
     return found->hash ? found->value : WLS_NONE;
 }
 
-uint32_t *wls_map_at(wls_arena *arena, wls_map *map, wls_text key)
+static inline uint32_t *find_or_add(wls_arena *arena, wls_map *map, wls_text *key, bool copies)
 {
     if (map->count >= map->capacity / 2)
         grow(arena, map);
-    uint32_t hash = hash_key(key);
-    slot *found = find_slot(map, key, hash);
+    uint32_t hash = hash_key(*key);
+    slot *found = find_slot(map, *key, hash);
     if (!found->hash) {
-        *found = (slot){key, hash, WLS_NONE};
+        if (copies)
+            key->data = wls_duplicate(arena, key->data, key->size, 1);
+        *found = (slot){*key, hash, WLS_NONE};
         map->count++;
     }
     return &found->value;
+}
+
+uint32_t *wls_map_at(wls_arena *arena, wls_map *map, wls_text key)
+{
+    return find_or_add(arena, map, &key, false);
+}
+
+uint32_t *wls_map_add(wls_arena *arena, wls_map *map, wls_text *key)
+{
+    return find_or_add(arena, map, key, true);
 }

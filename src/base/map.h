@@ -14,5 +14,7 @@ typedef struct wls_map {
 uint32_t wls_map_get(const wls_map *map, wls_text key);
 /* Where the key's value is kept, until the next call. A new key is added with WLS_NONE. */
 uint32_t *wls_map_at(wls_arena *arena, wls_map *map, wls_text key);
+/* The same for a key that will not last: a new one is copied, and `key` then points to the copy. */
+uint32_t *wls_map_add(wls_arena *arena, wls_map *map, wls_text *key);
 
 #endif

@@ -6,6 +6,12 @@
 #include "base/text.h"
 
 const char *wls_printable(wls_arena *arena, wls_text text);
+
+static inline const char *wls_printable_or_null(wls_arena *arena, const char *string)
+{
+    return string ? wls_printable(arena, wls_text_of(string)) : NULL;
+}
+
 /* The same into a buffer, cut to fit with its NUL. Returns the size without the NUL. */
 size_t wls_copy_printable(char *buffer, size_t capacity, wls_text text);
 

@@ -1,64 +1,17 @@
 /* `waitless analyze` */
 #include "functions.h"
-#include "model.h"
 #include "output.h"
 #include "page.h"
+#include "timing.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_TRIP_COUNTS = 256
-};
-
 typedef struct analyze_settings {
-    model_settings model;
-    uint64_t numbers[WAITLESS_VIEWS + 1]; /* by waitless_analysis_option */
-    const char *loop, *region;
-    const char *trip_counts[MOST_TRIP_COUNTS]; /* "LABEL=N" */
-    size_t trip_count;
+    timing_settings timing;
+    const char *loop, *region, *measured;
     bool has_order;
 } analyze_settings;
-
-static uint64_t *number_for(invocation *call, waitless_analysis_option option)
-{
-    return &((analyze_settings *)call->settings)->numbers[option];
-}
-
-static bool apply_waves(invocation *call, const char *value)
-{
-    return parse_number("--waves", value, 1, WAITLESS_MOST_WAVES, number_for(call, WAITLESS_WAVES));
-}
-
-static bool apply_iterations(invocation *call, const char *value)
-{
-    return parse_number("--iterations", value, 1, WAITLESS_MOST_TRIPS,
-                        number_for(call, WAITLESS_ITERATIONS));
-}
-
-static bool apply_trips(invocation *call, const char *value)
-{
-    analyze_settings *settings = call->settings;
-    if (!strchr(value, '=')) {
-        complain("--trips takes LABEL=N, not `%s`; --iterations N sets every loop", value);
-        return false;
-    }
-    if (settings->trip_count == MOST_TRIP_COUNTS) {
-        complain("--trips can be given at most %d times", MOST_TRIP_COUNTS);
-        return false;
-    }
-    settings->trip_counts[settings->trip_count++] = value;
-    return true;
-}
-
-static bool apply_route(invocation *call, const char *value)
-{
-    int shortest = 0;
-    bool known =
-        parse_choice("--route", value, (const char *[]){"longest", "shortest", NULL}, &shortest);
-    *number_for(call, WAITLESS_SHORTEST_PATH) = (uint64_t)shortest;
-    return known;
-}
 
 static bool apply_order(invocation *call, const char *value)
 {
@@ -77,6 +30,12 @@ static bool apply_loop(invocation *call, const char *value)
 static bool apply_region(invocation *call, const char *value)
 {
     ((analyze_settings *)call->settings)->region = value;
+    return true;
+}
+
+static bool apply_measured(invocation *call, const char *value)
+{
+    ((analyze_settings *)call->settings)->measured = value;
     return true;
 }
 
@@ -106,47 +65,43 @@ static bool apply_view(invocation *call, const char *value)
     return known;
 }
 
-static bool set_trips(invocation *call, waitless_analysis *analysis, const char *setting)
-{
-    const char *equals = strrchr(setting, '=');
-    char *label = allocated(strndup(setting, (size_t)(equals - setting)));
-    uint64_t trips;
-    bool done = parse_number("--trips", equals + 1, 1, WAITLESS_MOST_TRIPS, &trips) &&
-                succeeded(call->context,
-                          waitless_analysis_set_trips(call->context, analysis, label, trips));
-    free(label);
-    return done;
-}
-
 static bool configure(invocation *call, waitless_analysis *analysis)
 {
     const analyze_settings *settings = call->settings;
     waitless_context *context = call->context;
-    if (settings->region && settings->numbers[WAITLESS_FIRST_LINE]) {
+    if (settings->region && settings->timing.numbers[WAITLESS_FIRST_LINE]) {
         complain("give --region or --lines, not both");
         return false;
     }
-    for (size_t i = 0; i < settings->trip_count; i++)
-        if (!set_trips(call, analysis, settings->trip_counts[i]))
-            return false;
     waitless_status status = WAITLESS_OK;
     if (!settings->has_order)
         status = waitless_set_option(context, WAITLESS_TEXT_ORDER, WAITLESS_EXECUTED_IF_UNLABELLED);
-    for (waitless_analysis_option i = 0; i <= WAITLESS_VIEWS && status == WAITLESS_OK; i++)
-        status = waitless_analysis_set(context, analysis, i, settings->numbers[i]);
     if (settings->loop && status == WAITLESS_OK)
         status = waitless_analysis_select_loop(context, analysis, settings->loop);
     if (settings->region && status == WAITLESS_OK)
         status = waitless_analysis_select_region(context, analysis, settings->region);
+    if (settings->measured && status == WAITLESS_OK)
+        status = waitless_analysis_load_measured(context, analysis, settings->measured);
     return succeeded(context, status);
 }
 
-/* A module's functions go together, so that its text is searched for regions just once. */
-static waitless_status analyze_module(invocation *call, const waitless_module *module,
-                                      size_t function, void *analysis)
+static waitless_status analyze_function(waitless_context *context, const waitless_module *module,
+                                        size_t function, const void *analysis, void **result)
 {
-    return function ? WAITLESS_OK
-                    : waitless_analyze(call->context, module, WAITLESS_ALL_FUNCTIONS, analysis);
+    waitless_analysis *part;
+    waitless_status status = waitless_analysis_branch(context, analysis, &part);
+    *result = part;
+    return status == WAITLESS_OK ? waitless_analyze(context, module, function, part) : status;
+}
+
+static waitless_status merge_part(waitless_context *context, void *analysis, void *part)
+{
+    return waitless_analysis_merge(context, analysis, part);
+}
+
+static void discard_part(void *part)
+{
+    waitless_analysis_free(part);
 }
 
 static waitless_status write_analysis(invocation *call, void *analysis, waitless_sink *sink,
@@ -168,7 +123,8 @@ static int analyze_files(invocation *call, const waitless_model *model, waitless
                                           .analysis = analysis,
                                           .subject = analysis,
                                           .finish = confirm_for_page});
-    int status = visit_functions(call, analyze_module, analysis);
+    int status = collect_functions(
+        call, &(collection){analyze_function, merge_part, discard_part, analysis});
     if (status == EXIT_TROUBLE && !waitless_analysis_result(analysis, 0))
         return status;
     if (status == EXIT_CLEAN &&
@@ -183,10 +139,8 @@ static int analyze_files(invocation *call, const waitless_model *model, waitless
 static int run_analyze(invocation *call)
 {
     waitless_model *model = make_model(call);
-    waitless_analysis *analysis = NULL;
-    bool ready = model &&
-                 succeeded(call->context, waitless_analysis_new(call->context, model, &analysis)) &&
-                 configure(call, analysis);
+    waitless_analysis *analysis = model ? make_analysis(call, model) : NULL;
+    bool ready = analysis && configure(call, analysis);
     int status = ready ? analyze_files(call, model, analysis) : EXIT_TROUBLE;
     waitless_analysis_free(analysis);
     waitless_model_free(model);
@@ -203,17 +157,14 @@ const command analyze_command = {
         "  waitless analyze --target gfx950 --waves 1 --iterations 100 block.s\n",
     .options =
         (const command_option[]){
-            {"waves", "N", "waves that share the SIMD; by default a kernel's occupancy",
-             apply_waves, 0},
-            {"iterations", "N", "repeat code that has no loop; or the trips of every loop (10)",
-             apply_iterations, 0},
-            {"trips", "LABEL=N", "the trips of one loop", apply_trips, 0},
-            {"route", "longest|shortest", "which way to take at branches", apply_route, 0},
+            ROUTE_OPTIONS,
             {"order", "layout|executed",
              "how the text lists instructions; executed if it has no label", apply_order, 0},
             {"loop", "LABEL", "analyse just this loop", apply_loop, 0},
             {"lines", "FIRST-LAST", "analyse just these lines", apply_lines, 0},
             {"region", "NAME", "analyse just this LLVM-MCA-BEGIN region", apply_region, 0},
+            {"measured", "DIR", "show the stalls of this rocprofv3 thread trace too",
+             apply_measured, 0},
             MEMORY_OPTION,
             MODEL_FILE_OPTION,
             {"view", "summary|listing|timeline", "what to show after the summary; may be repeated",

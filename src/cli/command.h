@@ -21,7 +21,9 @@ typedef struct invocation {
     unsigned jobs;
     int colour; /* 0 on a terminal only, 1 always, 2 never */
     bool selects_kernels;
+    bool skips_non_gpu; /* a sweep passes over files with no GPU instructions */
     const struct command *subcommand;
+    struct file_guard *guard;
     waitless_report *failures; /* if set, visit_functions() records files that do not open */
     void *settings;            /* the subcommand's own, zeroed to start with */
 } invocation;
@@ -40,6 +42,7 @@ enum {
     TAKES_INPUT = 1 << 0,  /* --target, --wave32, --wave64, --kernel, -I, --defsym, -j */
     TAKES_CHECKS = 1 << 1, /* --tracking, --all-paths, --strict, --flat */
     TAKES_OUTPUT = 1 << 2, /* -o, --color */
+    TAKES_PATHS = 1 << 3,  /* --exclude; it goes with any number of paths */
 };
 
 typedef struct command {
@@ -51,6 +54,7 @@ typedef struct command {
     unsigned shared_options;
     unsigned formats; /* bit N: --format takes waitless_format N; 0 for no --format */
     size_t least_paths, most_paths;
+    bool edits_its_input; /* so its output may replace its first argument */
     size_t settings_size;
     void (*free_settings)(void *settings); /* what they point to; may be NULL */
     int (*run)(invocation *call);          /* returns the exit status */

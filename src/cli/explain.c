@@ -25,10 +25,11 @@ static int run_explain(invocation *call)
 
 const command explain_command = {
     .name = "explain",
-    .arguments = "[RULE]",
-    .summary = "say what a rule means, or list the rules",
+    .arguments = "[RULE|WORD]",
+    .summary = "say what a rule or a word means, or list the rules",
     .examples = "  waitless explain\n"
-                "  waitless explain valu-sgpr-vmem\n",
+                "  waitless explain valu-sgpr-vmem\n"
+                "  waitless explain exposure\n",
     .options =
         (const command_option[]){
             {"markdown", NULL, "write the reference of all rules", apply_markdown, 0},

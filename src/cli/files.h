@@ -14,17 +14,17 @@ typedef struct file_list {
     size_t count;
 } file_list;
 
-/* Walks directories in name order, leaving out hidden entries, and lists a file that has several
- * names once. What cannot be read is listed as if it had been named, so that opening it says why.
+/* Walks directories in name order, leaving out most hidden entries, and lists a file that has
+ * several names once. What cannot be read is listed as if it had been named, so that opening it
+ * says why.
  */
 file_list list_files(const invocation *call);
 void free_file_list(file_list *list);
 
-/* Whether the file is worth opening. */
-static inline bool is_wanted(const listed_file *file)
-{
-    return !file->was_found || waitless_recognise_file(file->path);
-}
+/* Gives no input for a file that was found in a directory and has no GPU code, or has code only
+ * for other chips than --target selects. */
+waitless_status open_listed_file(waitless_context *context, const listed_file *file,
+                                 waitless_input **input);
 
 /* For when no function at all was found: says why, and returns the exit status. */
 int complain_of_no_functions(const invocation *call);

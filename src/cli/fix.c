@@ -86,17 +86,30 @@ static bool has_one_destination(invocation *call)
         complain("--in-place cannot be used with %s", settings->diff ? "--diff" : "-o");
     else if (settings->in_place && is_stream(call->paths[0]))
         complain("--in-place needs a file, not standard input or a pipe");
+    else if (settings->flags & WAITLESS_FIX_EXPAND &&
+             (settings->in_place || is_first_input(call, call->output_path)))
+        complain("--expand drops macros, comments and the arms of conditionals, so it does not "
+                 "replace its input; name another file with -o");
     else
-        return !settings->diff || !would_overwrite_input(call, call->output_path);
+        return !settings->diff || may_write_report(call, call->output_path);
     return false;
 }
 
 static bool write_result(invocation *call, waitless_fix *fix)
 {
     const fix_settings *settings = settings_of(call);
+    bool is_object = waitless_fix_is_object(fix);
+    bool goes_to_terminal =
+        (!call->output_path || strcmp(call->output_path, "-") == 0) && isatty(STDOUT_FILENO);
+    if (is_object && !settings->in_place && !settings->diff && goes_to_terminal) {
+        complain("a code object is not written to a terminal; name a file with -o, or pass --diff");
+        return false;
+    }
     if (settings->in_place)
-        return !waitless_fix_differs(fix) || write_output(call, call->paths[0], write_text, fix);
-    return write_output(call, call->output_path, settings->diff ? write_diff : write_text, fix);
+        return !waitless_fix_differs(fix) ||
+               write_code(call, call->paths[0], is_object, write_text, fix);
+    return settings->diff ? write_output(call, call->output_path, write_diff, fix)
+                          : write_code(call, call->output_path, is_object, write_text, fix);
 }
 
 /* Nothing more can be done if standard error cannot be written, so failures are passed over. */
@@ -107,9 +120,14 @@ static void summarise(invocation *call, waitless_fix *fix)
     if (call->colour != 1 && !isatty(STDERR_FILENO))
         waitless_set_option(call->context, WAITLESS_COLOUR, 0);
     waitless_fix_write_summary(call->context, fix, most_lines, stream_sink, stderr);
+    if (waitless_fix_expanding_helps(fix))
+        (void)fputs("help: --expand writes the source with no macros or conditions, and each "
+                    "instruction on its own line\n",
+                    stderr);
     if (waitless_report_verdict(report) == EXIT_CLEAN && !waitless_report_summary(report)->warnings)
         return;
-    (void)fputs("\nchecking the output, by its own line numbers:\n", stderr);
+    (void)fprintf(stderr, "\nchecking the output, by its own %s:\n",
+                  waitless_fix_is_object(fix) ? "addresses" : "line numbers");
     waitless_report_write(call->context, report, WAITLESS_FORMAT_TEXT, stream_sink, stderr);
 }
 
@@ -117,6 +135,12 @@ static int run_fix(invocation *call)
 {
     if (!has_one_destination(call))
         return EXIT_TROUBLE;
+    if (settings_of(call)->flags & WAITLESS_FIX_ASSUME_NO_FENCES &&
+        !(settings_of(call)->flags & WAITLESS_FIX_TIGHTEN)) {
+        complain("--assume-no-fences needs --tighten");
+        return EXIT_TROUBLE;
+    }
+    (void)waitless_set_option(call->context, WAITLESS_JOBS, (int)call->jobs);
     waitless_input *input = NULL;
     waitless_fix *fix = NULL;
     waitless_status status = waitless_open_file(call->context, call->paths[0], &input);
@@ -141,7 +165,8 @@ const command fix_command = {
     .summary = "add missing waits and hazard cures, and optionally wait less",
     .examples = "  waitless fix kernel.s -o fixed.s\n"
                 "  waitless fix --target gfx942 --in-place kernel.s\n"
-                "  waitless fix --tighten --diff kernel.s\n",
+                "  waitless fix --tighten --diff kernel.s\n"
+                "  waitless fix kernel.co -o fixed.co\n",
     .options =
         (const command_option[]){
             {"tighten", NULL, "also drop, sink, merge and shorten waits where nothing could tell",
@@ -159,6 +184,7 @@ const command fix_command = {
     .shared_options = TAKES_INPUT | TAKES_CHECKS | TAKES_OUTPUT,
     .least_paths = 1,
     .most_paths = 1,
+    .edits_its_input = true,
     .settings_size = sizeof(fix_settings),
     .run = run_fix,
 };

@@ -12,4 +12,18 @@ typedef waitless_status function_visitor(invocation *call, const waitless_module
  * visit failed or no function was selected. */
 int visit_functions(invocation *call, function_visitor *visit, void *subject);
 
+/* Work that makes one result of each function. */
+typedef struct collection {
+    /* Runs on any thread, with that thread's context. */
+    waitless_status (*make)(waitless_context *context, const waitless_module *module,
+                            size_t function, const void *subject, void **result);
+    /* Runs afterwards, on the results in the order of the files. It owns each, even if it fails. */
+    waitless_status (*take)(waitless_context *context, void *subject, void *result);
+    void (*discard)(void *result); /* which may be NULL */
+    void *subject;
+} collection;
+
+/* As visit_functions(), on as many threads as -j allows. Their number changes no output. */
+int collect_functions(invocation *call, const collection *plan);
+
 #endif

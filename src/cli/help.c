@@ -26,7 +26,7 @@ int print_overview(const command *const *commands)
 {
     printf("waitless: %s\n\nusage: waitless COMMAND [OPTION]... [PATH]...\n\n", purpose);
     for (; *commands; commands++)
-        printf("  %-9s %s\n", (*commands)->name, (*commands)->summary);
+        printf("  %-12s %s\n", (*commands)->name, (*commands)->summary);
     printf("\nexamples:\n"
            "  waitless check kernel.s\n"
            "  waitless fix kernel.s --diff\n"

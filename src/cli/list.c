@@ -10,7 +10,7 @@ static waitless_status write_list(invocation *call, void *report, waitless_sink 
 static int run_list(invocation *call)
 {
     waitless_report *report =
-        would_overwrite_input(call, call->output_path) ? NULL : sweep(call, waitless_list);
+        !may_write_report(call, call->output_path) ? NULL : sweep(call, waitless_list);
     bool written = report && write_output(call, call->output_path, write_list, report);
     int status = written ? waitless_report_verdict(report) : EXIT_TROUBLE;
     waitless_report_free(report);

@@ -1,4 +1,5 @@
 /* Picks the subcommand and runs it. */
+#include "guard.h"
 #include "help.h"
 #include "output.h"
 
@@ -9,6 +10,8 @@
 
 extern const command check_command;
 extern const command fix_command;
+extern const command diff_command;
+extern const command disassemble_command;
 extern const command analyze_command;
 extern const command model_command;
 extern const command trace_command;
@@ -16,8 +19,8 @@ extern const command list_command;
 extern const command explain_command;
 
 static const command *const commands[] = {
-    &check_command, &fix_command,  &analyze_command, &model_command,
-    &trace_command, &list_command, &explain_command, NULL,
+    &check_command, &fix_command,   &diff_command, &disassemble_command, &analyze_command,
+    &model_command, &trace_command, &list_command, &explain_command,     NULL,
 };
 
 static int run(const command *subcommand, int count, char **arguments)
@@ -26,12 +29,18 @@ static int run(const command *subcommand, int count, char **arguments)
         .context = allocated(waitless_context_new()),
         .settings = allocated(calloc(1, subcommand->settings_size + 1)),
     };
+    watch_files(&call);
+    waitless_use_settings(call.context, true);
     int status;
     if (parse_arguments(subcommand, count, arguments, &call, &status))
         status = subcommand->run(&call);
+    if ((status == EXIT_CLEAN || status == EXIT_ERRORS_FOUND) &&
+        !succeeded(call.context, waitless_confirm_kernel_patterns(call.context)))
+        status = EXIT_TROUBLE;
     if (subcommand->free_settings)
         subcommand->free_settings(call.settings);
     free(call.settings);
+    stop_watching_files(&call);
     waitless_context_free(call.context);
     return status;
 }

@@ -16,7 +16,7 @@ bool apply_memory(invocation *call, const char *value);
 #define MODEL_FILE_OPTION                                                                          \
     {"model", "FILE", "override figures of the machine model", apply_model_file, 0}
 #define MEMORY_OPTION                                                                              \
-    {"memory", "l1|l2|dram|N", "where accesses hit (dram by default), or their clocks",            \
+    {"memory", "l1|l2|dram|N", "where accesses hit, or their clocks; by default a mixture",        \
      apply_memory, 0}
 
 /* The model that the options describe, or NULL after complaining. */

@@ -3,10 +3,12 @@
 
 #include <assert.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_JOBS = 1024
+    MOST_JOBS = 1024,
+    MOST_WORKITEMS = 1024,
 };
 
 static const char *const format_names[] = {
@@ -19,6 +21,11 @@ static const char *const format_names[] = {
 static bool set(invocation *call, waitless_option option, int value)
 {
     return succeeded(call->context, waitless_set_option(call->context, option, value));
+}
+
+static bool apply_as_target(invocation *call, const char *value)
+{
+    return succeeded(call->context, waitless_set_as_target(call->context, value));
 }
 
 static bool apply_target(invocation *call, const char *value)
@@ -54,6 +61,32 @@ static bool apply_defsym(invocation *call, const char *value)
     return succeeded(call->context, waitless_define_symbol(call->context, value));
 }
 
+static bool apply_workgroup_size(invocation *call, const char *value)
+{
+    uint64_t size[3] = {1, 1, 1};
+    char *copy = allocated(strdup(value)), *rest = copy;
+    bool parsed = true;
+    for (size_t i = 0; i < 3 && rest && parsed; i++)
+        parsed = parse_number("--workgroup-size", i < 2 ? strsep(&rest, ",") : rest, 1,
+                              MOST_WORKITEMS, &size[i]);
+    free(copy);
+    return parsed && succeeded(call->context,
+                               waitless_set_workgroup_size(call->context, (uint32_t)size[0],
+                                                           (uint32_t)size[1], (uint32_t)size[2]));
+}
+
+static bool apply_lds_bytes(invocation *call, const char *value)
+{
+    uint64_t bytes;
+    return parse_number("--lds-bytes", value, 0, UINT32_MAX, &bytes) &&
+           succeeded(call->context, waitless_set_lds_bytes(call->context, (uint32_t)bytes));
+}
+
+static bool apply_argument(invocation *call, const char *value)
+{
+    return succeeded(call->context, waitless_set_argument(call->context, value));
+}
+
 static bool apply_tracking(invocation *call, const char *value)
 {
     int choice;
@@ -80,6 +113,23 @@ static bool apply_flat(invocation *call, const char *value)
     return parse_choice("--flat", value, (const char *[]){"auto", "generic", "global", NULL},
                         &choice) &&
            set(call, WAITLESS_FLAT, choice);
+}
+
+static bool apply_rule(invocation *call, const char *value)
+{
+    return succeeded(call->context, waitless_set_rule(call->context, value));
+}
+
+static bool apply_exclude(invocation *call, const char *value)
+{
+    return succeeded(call->context, waitless_add_exclusion(call->context, value));
+}
+
+static bool apply_no_settings(invocation *call, const char *value)
+{
+    (void)value;
+    waitless_use_settings(call->context, false);
+    return true;
 }
 
 static bool apply_jobs(invocation *call, const char *value)
@@ -138,6 +188,24 @@ static const struct {
     {TAKES_INPUT, {"include", "DIR", "where .include looks; may be repeated", apply_include, 'I'}},
     {TAKES_INPUT,
      {"defsym", "NAME=N", "define an assembler symbol; may be repeated", apply_defsym, 0}},
+    {TAKES_INPUT,
+     {"workgroup-size", "X[,Y[,Z]]", "the work-items that a kernel is launched with",
+      apply_workgroup_size, 0}},
+    {TAKES_INPUT,
+     {"lds-bytes", "N", "the LDS that the host adds at launch; 0 says none", apply_lds_bytes, 0}},
+    {TAKES_INPUT,
+     {"arg", "NAME=N", "a kernel argument, by name or byte offset; may be repeated", apply_argument,
+      0}},
+    {TAKES_INPUT, {"no-settings", NULL, "do not read any .waitless.yaml", apply_no_settings, 0}},
+    {TAKES_PATHS,
+     {"exclude", "GLOB", "leave out the files and directories that match; may be repeated",
+      apply_exclude, 0}},
+    {TAKES_CHECKS,
+     {"as-target", "CHIP", "read the code as if it were for that chip, whatever it says",
+      apply_as_target, 0}},
+    {TAKES_CHECKS,
+     {"rule", "NAME=off|warning|error",
+      "what a rule, or a kind of rule, counts as; may be repeated", apply_rule, 0}},
     {TAKES_CHECKS,
      {"strict", NULL, "also report what only some sources demand, and what cannot be proved safe",
       apply_strict, 0}},
@@ -148,8 +216,7 @@ static const struct {
     {TAKES_CHECKS,
      {"flat", "auto|generic|global", "whether flat_* may reach LDS; auto is global on gfx803 only",
       apply_flat, 0}},
-    {TAKES_INPUT,
-     {"jobs", "N", "the most threads to use; only check and list use several", apply_jobs, 'j'}},
+    {TAKES_INPUT, {"jobs", "N", "the most threads to use", apply_jobs, 'j'}},
     {TAKES_OUTPUT, {"output", "FILE", "write there, not to standard output", apply_output, 'o'}},
     {TAKES_OUTPUT,
      {"color", "auto|always|never", "auto is on a terminal, unless NO_COLOR is set", apply_colour,
@@ -167,8 +234,10 @@ void gather_options(const command *subcommand, option_list *list)
     list->count = 0;
     for (const command_option *own = subcommand->options; own && own->name; own++)
         add(list, *own);
+    unsigned groups =
+        subcommand->shared_options | (subcommand->most_paths == SIZE_MAX ? TAKES_PATHS : 0);
     for (size_t i = 0; i < sizeof shared_options / sizeof *shared_options; i++)
-        if (subcommand->shared_options & shared_options[i].group)
+        if (groups & shared_options[i].group)
             add(list, shared_options[i].option);
 
     size_t used = 0;

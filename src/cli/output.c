@@ -1,5 +1,7 @@
 #include "output.h"
 
+#include "identities.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -8,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 int stream_sink(void *stream, const char *data, size_t size)
@@ -81,6 +83,39 @@ static bool copy_permissions(int descriptor, const struct stat *old)
     return fchmod(descriptor, DEFFILEMODE & ~mask) == 0;
 }
 
+static bool copy_contents(int from, int to)
+{
+    struct stat source;
+    if (fstat(from, &source) != 0)
+        return false;
+    /* Take the room first, so that a full disk leaves the old contents as they are. */
+    errno = source.st_size ? posix_fallocate(to, 0, source.st_size) : 0;
+    if (errno)
+        return false;
+    for (off_t done = 0; done < source.st_size;)
+        if (sendfile(to, from, &done, (size_t)(source.st_size - done)) <= 0)
+            return false;
+    return ftruncate(to, source.st_size) == 0 && fsync(to) == 0;
+}
+
+/* Renaming would give the new contents to just one of a file's hard links, so they are copied in.
+ * That is not one step, and so the temporary file stays if it fails. */
+static bool copy_through_links(const char *temporary, const char *path)
+{
+    int from = open(temporary, O_RDONLY | O_CLOEXEC), to = open(path, O_WRONLY | O_CLOEXEC);
+    bool copied = from >= 0 && to >= 0 && copy_contents(from, to);
+    if (copied)
+        unlink(temporary);
+    else
+        complain("cannot write %s: %s; its new contents are in %s", path, strerror(errno),
+                 temporary);
+    if (from >= 0)
+        close(from);
+    if (to >= 0)
+        close(to);
+    return copied;
+}
+
 static bool replace_file(const job *work, const char *path, const struct stat *old)
 {
     char directory[PATH_MAX], temporary[PATH_MAX + 32];
@@ -94,6 +129,8 @@ static bool replace_file(const job *work, const char *path, const struct stat *o
         written = write_and_close(work, fdopen(descriptor, "wb"), true);
     else
         close(descriptor);
+    if (written && old && old->st_nlink > 1)
+        return copy_through_links(temporary, path);
     written = written && (rename(temporary, path) == 0 || complain_of_errno(work->name));
     if (!written)
         unlink(temporary);
@@ -117,11 +154,10 @@ static bool replace_uninterrupted(const job *work, const char *path, const struc
 static bool is_standard_output(const struct stat *file)
 {
     struct stat output;
-    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
-           output.st_ino == file->st_ino;
+    return fstat(STDOUT_FILENO, &output) == 0 && is_same_file(&output, file);
 }
 
-bool write_output(invocation *call, const char *path, output_writer *write, void *subject)
+static bool write_to(invocation *call, const char *path, output_writer *write, void *subject)
 {
     job work = {call, path, write, subject};
     struct stat old;
@@ -141,17 +177,18 @@ bool write_output(invocation *call, const char *path, output_writer *write, void
     return replace_uninterrupted(&work, real, &old);
 }
 
-bool would_overwrite_input(const invocation *call, const char *path)
+bool write_output(invocation *call, const char *path, output_writer *write, void *subject)
 {
-    struct stat output, input;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return false;
-    for (size_t i = 0; i < call->path_count; i++) {
-        if (stat(call->paths[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino) {
-            complain("%s is an input, and the report would overwrite it", path);
-            return true;
-        }
-    }
-    return false;
+    return may_write_report(call, path) && write_to(call, path, write, subject);
+}
+
+bool rewrite_file(invocation *call, const char *path, output_writer *write, void *subject)
+{
+    return write_to(call, path, write, subject);
+}
+
+bool write_code(invocation *call, const char *path, bool is_object, output_writer *write,
+                void *subject)
+{
+    return may_write_code(call, path, is_object) && write_to(call, path, write, subject);
 }

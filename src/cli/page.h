@@ -8,13 +8,14 @@
 typedef struct page_plan {
     const waitless_model *model;
     waitless_analysis *analysis;
-    /* Makes a function's traces; NULL traces leave it off the page. */
+    unsigned waves; /* for the default analysis and traces */
+    /* Makes a function's traces; NULL traces leave it with no listing. */
     waitless_status (*trace)(invocation *call, const waitless_module *module, size_t function,
                              void *subject, waitless_traces **traces);
     void *subject;
     /* After the last function. Returns false, having complained, to write no page. */
     bool (*finish)(invocation *call, waitless_report *report, void *subject);
-    bool favours_findings; /* list only the first few of the functions that have none */
+    bool favours_findings; /* keep most of the page for the functions that have some */
 } page_plan;
 
 /* Returns the exit status of checking the input. */

@@ -86,16 +86,14 @@ static bool apply_remove(invocation *call, const char *value)
     return join(&settings_of(call)->removed.instructions, "\n", value);
 }
 
-/* A bare number is the block that starts on that line, so that no quotes are needed. */
-static size_t find_block(const waitless_traces *traces, const char *label)
-{
-    char place[32];
-    (void)snprintf(place, sizeof place, "line %s", label);
-    size_t block = waitless_find_block(traces, label);
-    return block == WAITLESS_NO_BLOCK ? waitless_find_block(traces, place) : block;
-}
+/* What one function gave. */
+typedef struct traced {
+    waitless_traces *traces; /* NULL if the settings do not apply to it */
+    char *missing;           /* a label that it lacks, or NULL */
+} traced;
 
 typedef struct gathered {
+    const trace_settings *settings;
     const waitless_model *model;
     waitless_traces **functions;
     size_t count;
@@ -104,18 +102,16 @@ typedef struct gathered {
 } gathered;
 
 /* The caller frees `blocks`. Returns false if a label is not in this function. */
-static bool find_blocks(gathered *all, const waitless_traces *traces, const char *labels,
-                        waitless_trace_change *found)
+static bool find_blocks(traced *function, const char *labels, waitless_trace_change *found)
 {
     size_t *blocks = allocated(calloc(labels ? strlen(labels) + 1 : 1, sizeof *blocks));
     found->blocks = blocks;
     while (labels) {
         labels += strspn(labels, " ");
         char *label = allocated(strndup(labels, strcspn(labels, ",")));
-        blocks[found->block_count] = find_block(traces, label);
+        blocks[found->block_count] = waitless_find_block(function->traces, label);
         if (blocks[found->block_count++] == WAITLESS_NO_BLOCK) {
-            free(all->missing);
-            all->missing = label;
+            function->missing = label;
             return false;
         }
         labels = labels[strlen(label)] ? labels + strlen(label) + 1 : NULL;
@@ -130,30 +126,28 @@ static bool asks_what_if(const trace_settings *settings)
            settings->removed.instructions;
 }
 
-/* `applies` is false for a function that lacks one of the labels. */
-static waitless_status apply_settings(invocation *call, gathered *all, waitless_traces *traces,
-                                      bool *applies)
+static waitless_status apply_settings(waitless_context *context, const trace_settings *settings,
+                                      traced *function)
 {
-    const trace_settings *settings = settings_of(call);
+    waitless_traces *traces = function->traces;
     waitless_trace_change path = {0}, centre = {0};
     waitless_trace_change added = {.instructions = settings->added.instructions};
     waitless_trace_change removed = {.instructions = settings->removed.instructions};
-    *applies = find_blocks(all, traces, settings->path, &path) &&
-               find_blocks(all, traces, settings->block, &centre) &&
-               find_blocks(all, traces, settings->added.labels, &added) &&
-               find_blocks(all, traces, settings->removed.labels, &removed);
+    bool applies = find_blocks(function, settings->path, &path) &&
+                   find_blocks(function, settings->block, &centre) &&
+                   find_blocks(function, settings->added.labels, &added) &&
+                   find_blocks(function, settings->removed.labels, &removed);
     waitless_status status = WAITLESS_OK;
-    if (*applies) {
+    if (applies) {
         size_t block = settings->block ? centre.blocks[0] : settings->path ? path.blocks[0] : 0;
         const waitless_block_metrics *metrics;
         uint64_t length;
         if (settings->path)
-            status = waitless_traces_follow(call->context, traces, path.blocks, path.block_count);
+            status = waitless_traces_follow(context, traces, path.blocks, path.block_count);
         if (settings->block && status == WAITLESS_OK)
-            status = waitless_measure_block(call->context, traces, block, &metrics);
+            status = waitless_measure_block(context, traces, block, &metrics);
         if (asks_what_if(settings) && status == WAITLESS_OK)
-            status =
-                waitless_what_if(call->context, traces, block, &added, &removed, &length, NULL);
+            status = waitless_what_if(context, traces, block, &added, &removed, &length, NULL);
         waitless_traces_show(traces, settings->block ? block : WAITLESS_NO_BLOCK,
                              settings->in_detail || (settings->block && !asks_what_if(settings)));
     }
@@ -163,23 +157,57 @@ static waitless_status apply_settings(invocation *call, gathered *all, waitless_
     return status;
 }
 
-/* Gives no traces for a function that the settings do not apply to. */
-static waitless_status make_traces(invocation *call, const waitless_module *module, size_t function,
-                                   void *subject, waitless_traces **traces)
+static unsigned waves_of(const trace_settings *settings)
 {
-    const trace_settings *settings = settings_of(call);
-    gathered *all = subject;
-    bool applies = true;
-    waitless_status status = waitless_trace(
-        call->context, module, function, all->model, (waitless_strategy)settings->strategy,
-        settings->waves ? (unsigned)settings->waves : 1, traces);
-    if (status == WAITLESS_OK && !waitless_traces_gap(*traces))
-        status = apply_settings(call, all, *traces, &applies);
-    if (status != WAITLESS_OK || !applies) {
-        waitless_traces_free(*traces);
-        *traces = NULL;
+    return settings->waves ? (unsigned)settings->waves : 1;
+}
+
+static waitless_status trace_function(waitless_context *context, const waitless_module *module,
+                                      size_t index, const void *subject, void **result)
+{
+    const gathered *all = subject;
+    traced *function = *result = allocated(calloc(1, sizeof *function));
+    waitless_status status = waitless_trace(context, module, index, all->model,
+                                            (waitless_strategy)all->settings->strategy,
+                                            waves_of(all->settings), &function->traces);
+    if (status == WAITLESS_OK && !waitless_traces_gap(function->traces))
+        status = apply_settings(context, all->settings, function);
+    if (status != WAITLESS_OK || function->missing) {
+        waitless_traces_free(function->traces);
+        function->traces = NULL;
     }
-    all->has_applied |= *traces != NULL;
+    return status;
+}
+
+static void discard_traced(void *result)
+{
+    traced *function = result;
+    if (!function)
+        return;
+    waitless_traces_free(function->traces);
+    free(function->missing);
+    free(function);
+}
+
+/* Notes whether the settings applied to the function, and frees all but its traces. */
+static waitless_traces *unwrap(gathered *all, traced *function)
+{
+    waitless_traces *traces = function->traces;
+    all->has_applied |= traces != NULL;
+    if (function->missing) {
+        free(all->missing);
+        all->missing = function->missing;
+    }
+    free(function);
+    return traces;
+}
+
+static waitless_status make_traces(invocation *call, const waitless_module *module, size_t function,
+                                   void *all, waitless_traces **traces)
+{
+    void *result;
+    waitless_status status = trace_function(call->context, module, function, all, &result);
+    *traces = unwrap(all, result);
     return status;
 }
 
@@ -195,14 +223,13 @@ static bool names_were_found(invocation *call, waitless_report *report, void *su
     return !all->missing || all->has_applied;
 }
 
-static waitless_status trace_function(invocation *call, const waitless_module *module,
-                                      size_t function, void *subject)
+static waitless_status keep_traces(waitless_context *context, void *subject, void *result)
 {
+    (void)context;
     gathered *all = subject;
-    waitless_traces *traces;
-    waitless_status status = make_traces(call, module, function, all, &traces);
+    waitless_traces *traces = unwrap(all, result);
     if (!traces)
-        return status;
+        return WAITLESS_OK;
     all->functions =
         allocated(reallocarray(all->functions, all->count + 1, sizeof(waitless_traces *)));
     all->functions[all->count++] = traces;
@@ -221,10 +248,12 @@ static int trace_files(invocation *call, gathered *all)
 {
     if (call->format == WAITLESS_FORMAT_HTML)
         return run_page(call, (page_plan){.model = all->model,
+                                          .waves = waves_of(all->settings),
                                           .trace = make_traces,
                                           .subject = all,
                                           .finish = names_were_found});
-    int status = visit_functions(call, trace_function, all);
+    int status =
+        collect_functions(call, &(collection){trace_function, keep_traces, discard_traced, all});
     if (status != EXIT_TROUBLE && !names_were_found(call, NULL, all))
         return EXIT_TROUBLE;
     if ((all->count || status != EXIT_TROUBLE) &&
@@ -239,7 +268,7 @@ static int trace_files(invocation *call, gathered *all)
 static int run_trace(invocation *call)
 {
     waitless_model *model = make_model(call);
-    gathered all = {.model = model};
+    gathered all = {.settings = settings_of(call), .model = model};
     int status = model ? trace_files(call, &all) : EXIT_TROUBLE;
     for (size_t i = 0; i < all.count; i++)
         waitless_traces_free(all.functions[i]);

@@ -77,6 +77,14 @@ static const struct {
     {WLS_GFX12, "111011", 3, FIXED, WLS_FORMAT_OTHER},              /* VFLAT, VGLOBAL, VSCRATCH */
 };
 
+/* By rule; zeros for those that look at more than the low bytes. */
+static const uint16_t plain_below[GFX11_ADDRESS_LIST + 1][2] = {
+    [FIXED] = {256, 256},
+    [ONE_SCALAR_SOURCE] = {SOURCE_LITERAL64, 256},
+    [TWO_SCALAR_SOURCES] = {SOURCE_LITERAL64, SOURCE_LITERAL64},
+    [VECTOR_SOURCE] = {SOURCE_DPP8, 256},
+};
+
 void wls_make_length_table(const wls_target *target, wls_length_table *table)
 {
     /* A generic target is encoded as its oldest member is. */
@@ -93,6 +101,8 @@ void wls_make_length_table(const wls_target *target, wls_length_table *table)
             table->formats[top].words = format_rows[i].words;
             table->formats[top].format = (uint8_t)format_rows[i].format;
             table->formats[top].rule = (uint8_t)format_rows[i].rule;
+            memcpy(table->formats[top].plain_below, plain_below[format_rows[i].rule],
+                   sizeof *plain_below);
         }
     }
 }
@@ -165,18 +175,59 @@ static unsigned extra_words(const wls_length_table *table, length_rule rule, uin
     }
 }
 
-unsigned wls_encoding_size(const wls_length_table *table, uint32_t first, uint32_t second)
+unsigned wls_encoding_size_by_rule(const wls_length_table *table, uint32_t first, uint32_t second)
 {
     length_rule rule = table->formats[first >> 23].rule;
     return 4 * (table->formats[first >> 23].words + extra_words(table, rule, first, second));
 }
 
-uint32_t wls_modern_spelling(const wls_length_table *table, uint32_t first)
+/* On RDNA, v_cmpx writes only EXEC. LLVM 15 left the destination 0; LLVM 22 wants EXEC. */
+static void respell_compare(const wls_length_table *table, uint32_t *words)
 {
-    /* On RDNA, v_cmpx writes only EXEC. LLVM 15 left the destination 0; LLVM 22 wants EXEC. */
     const uint32_t exec = 0x7e, cmpx_bit = table->families & WLS_GFX10 ? 1 << 20 : 1 << 23;
-    bool is_long_compare = (table->families & WLS_RDNA) && first >> 24 == 0xd4;
-    return is_long_compare && (first & cmpx_bit) && (first & 0xff) == 0 ? first | exec : first;
+    if (words[0] >> 24 == 0xd4 && (words[0] & cmpx_bit) && (words[0] & 0xff) == 0)
+        words[0] |= exec;
+}
+
+/* A tensor transfer is encoded as an image instruction (VIMAGE opcodes 0xc4 and 0xc5) that has no
+ * dimension, no channel mask and no fifth address. LLVM writes 1, 1 and `null` in those fields, and
+ * the assembler of AITER's kernels writes 0. */
+static void respell_tensor_transfer(uint32_t *words)
+{
+    const uint32_t dimension = 1, mask = 1 << 22, fifth_address = 0x7cu << 24;
+    if ((words[0] & ~(1u << 14)) == 0xd0310000 && words[1] >> 24 == 0) {
+        words[0] |= dimension | mask;
+        words[1] |= fifth_address;
+    }
+}
+
+/* The same holds for the third source of the prefix that scales a WMMA, which has only two; and
+ * for op_sel_hi of a constant third source of v_wmma_f32_32x16x128_f4, which has no halves. */
+static void respell_matrix(const wls_length_table *table, uint32_t *words)
+{
+    const uint32_t third_source = 0x1ffu << 18, v0 = 0x100u << 18, third_is_high = 1 << 14;
+    if (is_scale_prefix(table, words[0])) {
+        words[1] |= words[1] & third_source ? 0 : v0;
+        words += 2;
+    }
+    if (words[0] >> 16 == 0xcc88 && !(words[1] & v0))
+        words[0] |= third_is_high;
+}
+
+void wls_respell_for_llvm(const wls_length_table *table, uint8_t *encoding)
+{
+    uint32_t words[WLS_LONGEST_ENCODING / 4] = {wls_read32(encoding)};
+    if (table->formats[words[0] >> 23].words < 2)
+        return;
+    size_t size = wls_encoding_size(table, words[0], wls_read32(encoding + 4));
+    memcpy(words, encoding, size);
+    if (table->families & WLS_RDNA)
+        respell_compare(table, words);
+    if (table->families & WLS_GFX1250) {
+        respell_tensor_transfer(words);
+        respell_matrix(table, words);
+    }
+    memcpy(encoding, words, size);
 }
 
 bool wls_is_padding(uint32_t word)
@@ -212,6 +263,28 @@ enum {
     SOPP = 0x17f,
 };
 
+static const struct control_opcodes *opcodes_for(const wls_length_table *table)
+{
+    const struct control_opcodes *opcodes = control_opcodes;
+    while (!(opcodes->families & table->families))
+        opcodes++;
+    return opcodes;
+}
+
+/* Data among the code can put a walk out of step, so this looks at every word. */
+bool wls_holds_pc_read(const wls_length_table *table, wls_bytes code)
+{
+    const uint32_t s_add_pc = 0x4b; /* gfx1250 */
+    uint32_t s_getpc = opcodes_for(table)->s_getpc;
+    for (size_t at = 0; at + 4 <= code.size; at += 4) {
+        uint32_t word = wls_read32(code.data + at), opcode = word >> 8 & 0xff;
+        if (word >> 23 == SOP1 &&
+            (opcode == s_getpc || (opcode == s_add_pc && (table->families & WLS_GFX1250))))
+            return true;
+    }
+    return false;
+}
+
 static bool is_transfer(const struct control_opcodes *opcodes, uint32_t word,
                         wls_transfer *transfer)
 {
@@ -230,14 +303,20 @@ static bool is_transfer(const struct control_opcodes *opcodes, uint32_t word,
     return format == SOPK + (uint32_t)opcodes->s_call;
 }
 
+/* The value of a source field that stands for 0 to 64, else 0. Kernel generators add 4 to a label
+ * before they add that to the program counter. */
+static uint32_t small_constant(uint32_t source)
+{
+    const uint32_t zero = 128, largest = 64;
+    return source - zero <= largest ? source - zero : 0;
+}
+
 bool wls_next_transfer(const wls_length_table *table, wls_bytes code, size_t *offset,
                        wls_transfer *transfer)
 {
     /* Compilers put a sign extension, and waits for hazards, before the addition. */
     const size_t furthest_addition = 16;
-    const struct control_opcodes *opcodes = control_opcodes;
-    while (!(opcodes->families & table->families))
-        opcodes++;
+    const struct control_opcodes *opcodes = opcodes_for(table);
     size_t after_getpc = 0;
     while (*offset + 4 <= code.size) {
         size_t at = transfer->offset = *offset;
@@ -252,7 +331,9 @@ bool wls_next_transfer(const wls_length_table *table, wls_bytes code, size_t *of
         } else if (after_getpc && at - after_getpc <= furthest_addition && size > 4 &&
                    table->formats[first >> 23].rule == TWO_SCALAR_SOURCES) {
             *transfer = (wls_transfer){WLS_TRANSFER_CALL, true, at,
-                                       after_getpc + (uint64_t)(int32_t)second};
+                                       after_getpc + (uint64_t)(int32_t)second +
+                                           small_constant(first & 0xff) +
+                                           small_constant(first >> 8 & 0xff)};
             return true;
         }
     }

@@ -17,11 +17,19 @@ typedef struct wls_words {
     uint32_t word[4];
 } wls_words;
 
-static inline wls_words wls_words_at(const uint8_t *bytes, unsigned size)
+/* For an encoding of at most 16 bytes, at the start of the `available` ones. */
+static inline wls_words wls_words_at(const uint8_t *bytes, size_t available, unsigned size)
 {
-    return (wls_words){{wls_read32(bytes), size > 4 ? wls_read32(bytes + 4) : 0,
-                        size > 8 ? wls_read32(bytes + 8) : 0,
-                        size > 12 ? wls_read32(bytes + 12) : 0}};
+    static const wls_words masks[] = {
+        {{0}}, {{~0u}}, {{~0u, ~0u}}, {{~0u, ~0u, ~0u}}, {{~0u, ~0u, ~0u, ~0u}}};
+    wls_words words = {{0}};
+    if (available >= sizeof words)
+        memcpy(&words, bytes, sizeof words);
+    else
+        memcpy(&words, bytes, size);
+    for (size_t i = 0; i < WLS_COUNT_OF(words.word); i++)
+        words.word[i] &= masks[size / 4].word[i];
+    return words;
 }
 
 /* The formats whose fields shape.c knows. */
@@ -48,25 +56,40 @@ typedef struct wls_length_table {
         uint8_t words;  /* without a literal */
         uint8_t rule;   /* what may add to that */
         uint8_t format; /* wls_word_format */
+        /* The rule adds nothing while the first word's two low bytes are below these. */
+        uint16_t plain_below[2];
     } formats[512];
     wls_families families;
 } wls_length_table;
 
 void wls_make_length_table(const wls_target *target, wls_length_table *table);
 
+unsigned wls_encoding_size_by_rule(const wls_length_table *table, uint32_t first, uint32_t second);
+
 /* The size in bytes of the instruction that starts with these words; `second` is 0 if the code
  * has ended. LLVM checks the answer when it decodes those bytes, so a wrong one can only make a
  * function "not analysed". */
-unsigned wls_encoding_size(const wls_length_table *table, uint32_t first, uint32_t second);
+static inline unsigned wls_encoding_size(const wls_length_table *table, uint32_t first,
+                                         uint32_t second)
+{
+    const uint16_t *below = table->formats[first >> 23].plain_below;
+    return (first & 0xff) < below[0] && (first >> 8 & 0xff) < below[1]
+               ? 4u * table->formats[first >> 23].words
+               : wls_encoding_size_by_rule(table, first, second);
+}
 
-/* The first word as today's LLVM would write it. Older releases set a field that the hardware
- * ignores differently, and newer ones refuse to decode that. */
-uint32_t wls_modern_spelling(const wls_length_table *table, uint32_t first);
+/* Rewrites a whole encoding as today's LLVM would write it. Other assemblers, and older releases,
+ * give other values to fields that the instruction does not use, and LLVM refuses to decode those.
+ */
+void wls_respell_for_llvm(const wls_length_table *table, uint8_t *encoding);
 
 /* Whether assemblers and linkers fill gaps with this word. */
 bool wls_is_padding(uint32_t word);
 /* The code without the padding at its end, where a zero may yet be an instruction's tail. */
 wls_bytes wls_trim_padding(wls_bytes code);
+
+/* Whether the code has an s_getpc or an s_add_pc. */
+bool wls_holds_pc_read(const wls_length_table *table, wls_bytes code);
 
 typedef enum wls_transfer_kind {
     WLS_TRANSFER_BRANCH,

@@ -11,4 +11,7 @@
 const wls_operation *wls_widen_image_address(wls_arena *arena, const wls_target *target,
                                              const wls_operation *operation);
 
+/* The registers after such an address that an image of more dimensions would take too. */
+wls_registers wls_rest_of_image_address(const wls_operation *operation, const wls_operand *address);
+
 #endif

@@ -13,7 +13,9 @@
 
 #define WLS_MAX_BUNDLE_ENTRIES 256
 #define WLS_MAX_BUNDLE_NAME 1024
-#define WLS_MAX_UNPACKED_BUNDLE (16384 * WLS_MIB)
+#define WLS_MAX_ARCHIVE_DEPTH 4
+#define WLS_MAX_XZ_MEMORY (128 * WLS_MIB)
+#define WLS_MAX_UNPACKED_CONTAINER (16384 * WLS_MIB) /* a bundle, or all members of an archive */
 #define WLS_MAX_UNPACKED_OBJECT (2048 * WLS_MIB)
 
 #define WLS_MAX_MACRO_TEXT                                                                         \

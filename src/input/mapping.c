@@ -1,5 +1,8 @@
 #include "input/mapping.h"
 
+#include "base/file.h"
+
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,16 +17,6 @@ void wls_close_later(wls_arena *arena, int descriptor)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer only carries the number
     wls_arena_defer(arena, close_descriptor, (void *)(intptr_t)descriptor);
-}
-
-static void free_arena(void *arena)
-{
-    wls_arena_free(arena);
-}
-
-void wls_free_later(wls_arena *arena, wls_arena *inner)
-{
-    wls_arena_defer(arena, free_arena, inner);
 }
 
 static void unmap(void *resource)
@@ -67,6 +60,7 @@ bool wls_map_path(wls_arena *arena, const char *path, size_t smallest, wls_bytes
     struct stat facts;
     if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || (size_t)facts.st_size < smallest)
         return false;
+    wls_note_read(path);
     wls_bytes *mapping = new_mapping(arena);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -80,4 +74,15 @@ void wls_release_pages(wls_bytes part)
 {
     size_t before = (uintptr_t)part.data % (size_t)sysconf(_SC_PAGESIZE);
     madvise((void *)(part.data - before), before + part.size, MADV_DONTNEED);
+}
+
+bool wls_write_whole(int descriptor, wls_bytes bytes)
+{
+    while (bytes.size > 0) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data, bytes.size));
+        if (count <= 0)
+            return false;
+        bytes = wls_bytes_after(bytes, (size_t)count);
+    }
+    return true;
 }

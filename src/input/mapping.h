@@ -13,8 +13,10 @@ bool wls_map_path(wls_arena *arena, const char *path, size_t smallest, wls_bytes
 /* Hands back the memory behind part of a mapping. It can still be read. */
 void wls_release_pages(wls_bytes part);
 
-/* These close the descriptor, or free the inner arena, when `arena` is released. */
+/* False, with errno set, unless all of them were written. */
+bool wls_write_whole(int descriptor, wls_bytes bytes);
+
+/* Closes the descriptor when `arena` is released. */
 void wls_close_later(wls_arena *arena, int descriptor);
-void wls_free_later(wls_arena *arena, wls_arena *inner);
 
 #endif

@@ -15,8 +15,10 @@ static uint64_t *find_leaders(const wls_function *function, wls_arena *scratch)
         if (instruction->target != WLS_NONE)
             wls_set_bit(leaders, instruction->target);
     }
-    for (uint32_t i = 0; i < function->jump_count; i++)
+    for (uint32_t i = 0; i < function->jump_count; i++) {
+        wls_set_bit(leaders, function->jumps[i].from + 1);
         wls_set_bit(leaders, function->jumps[i].to);
+    }
     return leaders;
 }
 
@@ -133,12 +135,21 @@ void wls_link_cfg(wls_cfg *cfg, wls_arena *keep, wls_arena *scratch)
         cfg->blocks[cfg->edges[i].from].first_edge = i;
         cfg->blocks[cfg->edges[i].from].edge_count++;
     }
+    cfg->cache = WLS_NEW(keep, wls_graph_cache);
+    wls_free_later(keep, &cfg->cache->arena);
     cfg->order = WLS_NEW_RAW(keep, uint32_t, cfg->block_count);
     cfg->incoming = WLS_NEW_RAW(keep, uint32_t, cfg->edge_count);
     wls_arena_mark mark = wls_arena_save(scratch);
     order_blocks(cfg, scratch);
     wls_arena_restore(scratch, mark);
     list_incoming(cfg);
+}
+
+bool wls_runs_off_end(const wls_cfg *cfg, uint32_t block)
+{
+    uint32_t end = cfg->blocks[block].end, count = cfg->function->instruction_count;
+    const wls_instruction *last = &cfg->function->instructions[end - 1];
+    return last->target == count || (end == count && wls_falls_through(last->operation));
 }
 
 uint32_t wls_block_of(const wls_cfg *cfg, uint32_t instruction)

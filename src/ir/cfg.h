@@ -26,6 +26,12 @@ typedef struct wls_block {
     uint32_t rank;                           /* place in `order`; WLS_NONE if unreachable */
 } wls_block;
 
+/* Where src/analysis keeps what it works out about a graph. It is freed with the graph. */
+typedef struct wls_graph_cache {
+    wls_arena arena;
+    struct wls_analyses *analyses;
+} wls_graph_cache;
+
 typedef struct wls_cfg {
     const wls_function *function;
     wls_block *blocks; /* block 0 is the entry, and may have incoming edges too */
@@ -37,6 +43,7 @@ typedef struct wls_cfg {
      * those that close a loop. */
     uint32_t *order;
     uint32_t reachable_count;
+    wls_graph_cache *cache;
 } wls_cfg;
 
 /* Blocks come in layout order, and end at every branch, call and jump. An open call falls
@@ -56,6 +63,8 @@ static inline const wls_edge *wls_incoming(const wls_cfg *cfg, uint32_t block, u
     return &cfg->edges[cfg->incoming[cfg->blocks[block].first_incoming + nth]];
 }
 
+/* Whether control can go from the block past the function's last instruction. */
+bool wls_runs_off_end(const wls_cfg *cfg, uint32_t block);
 /* The block that holds an instruction, in a graph from wls_build_cfg(). */
 uint32_t wls_block_of(const wls_cfg *cfg, uint32_t instruction);
 /* The block's label; without one, the function's name for the entry, else its place. */

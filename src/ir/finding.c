@@ -15,6 +15,7 @@ wls_finding *wls_add_finding(const wls_pass *pass, const wls_rule *rule, wls_sev
                            .consumer = consumer,
                            .producer = WLS_NONE,
                            .wait = WLS_NONE,
+                           .barrier = WLS_NONE,
                            .consumer_block = block});
     return &findings->list.items[findings->list.count - 1];
 }

@@ -7,6 +7,10 @@
 typedef enum wls_finding_kind {
     WLS_KIND_WAIT,
     WLS_KIND_HAZARD,
+    WLS_KIND_RACE,  /* on LDS, between waves */
+    WLS_KIND_FENCE, /* on global memory */
+    WLS_KIND_LINT,  /* registers, allocations, the pairing of barriers */
+    WLS_KIND_COUNT,
 } wls_finding_kind;
 
 typedef enum wls_severity {
@@ -37,8 +41,13 @@ typedef struct wls_cure {
     wls_cure_kind kind;
     bool after; /* goes straight after the consumer, not before it */
     unsigned count;
+    unsigned whole_count; /* of wait states or VALUs, were there none between the two; or 0 */
     wls_wait wait;
     const char *text;
+    /* It goes before instruction `place`, not beside the consumer. A race's wait, for one, belongs
+     * before the barrier. */
+    bool elsewhere;
+    uint32_t place;
 } wls_cure;
 
 /* How soon the consumer can follow the producer. All zeros: not worked out. */
@@ -55,11 +64,31 @@ typedef struct wls_step {
     const char *condition; /* what that needs, such as "s12 != 1"; or NULL */
 } wls_step;
 
+/* LDS bytes, from `start` to before `end`. */
+typedef struct wls_byte_range {
+    uint32_t start, end;
+} wls_byte_range;
+
+/* In order, and apart. */
+typedef WLS_LIST(wls_byte_range) wls_byte_ranges;
+
+/* Two waves that collide, and an LDS address at which they do. All zeros: not a race. */
+typedef struct wls_collision {
+    bool known;
+    uint32_t first_wave;  /* runs the producer */
+    uint32_t second_wave; /* runs the consumer */
+    uint32_t byte;
+    wls_byte_ranges touched[2]; /* by each, as far as that is known; left out under `terse` */
+} wls_collision;
+
 typedef struct wls_finding {
     const wls_rule *rule;
     wls_severity severity;
-    uint32_t consumer;       /* instruction */
-    uint32_t producer;       /* or WLS_NONE */
+    uint32_t consumer; /* instruction */
+    uint32_t producer; /* or WLS_NONE */
+    /* If not NULL, `producer` is a call, and the real one is this instruction of its callee. */
+    const wls_function *callee;
+    uint32_t producer_in_callee;
     wls_registers registers; /* what the two share, for the carets; may be none */
     wls_cure cure;           /* the weakest that would do */
 
@@ -71,6 +100,10 @@ typedef struct wls_finding {
     uint32_t wait; /* the wait or cure in between that is too weak, or WLS_NONE */
     const char *wait_note;
     const char *note;
+    const char *help; /* what to do, where the cure does not say it or there is none */
+    uint32_t barrier; /* that should have parted the two accesses, or WLS_NONE */
+    const char *barrier_note;
+    wls_collision waves;
     /* A path that shows the fault: indices of the edges, in the graph that was checked, from the
      * producer's block to the consumer's. None if the producer is earlier in the same block. */
     const uint32_t *path;
@@ -86,11 +119,17 @@ typedef struct wls_finding {
 
 typedef struct wls_findings {
     WLS_LIST(wls_finding) list;
-    uint32_t unproved; /* places that are neither proved safe nor proved wrong */
-    uint32_t silenced; /* findings that a comment took out of the list */
+    uint32_t unproved;     /* places that are neither proved safe nor proved wrong */
+    uint32_t silenced;     /* findings that a comment took out of the list */
+    uint32_t lds_accesses; /* LDS instructions */
+    uint32_t lds_unproved; /* those of them whose order between waves was not decided */
     /* Set by src/check: the graph that the findings are from, which their paths and blocks refer
      * to. It is the function's own unless paths that cannot run were left out. */
     const wls_cfg *paths;
+    /* Kept by src/check from one graph to the next. A bit for each instruction, set unless it is a
+     * barrier at which an undecided write is in flight; NULL if nothing was decided. */
+    uint64_t *decided_barriers;
+    const struct wls_lds_search *lds_search; /* the last one, or NULL; see carry_over.h */
 } wls_findings;
 
 typedef enum wls_tracking {
@@ -106,7 +145,12 @@ typedef struct wls_check_options {
     /* Whether flat_* accesses are taken never to reach LDS. Unspecified: only on gfx803, which
      * has no global_* instructions. */
     wls_setting flat_is_global;
-    bool terse; /* the caller wants only places and cures, quickly */
+    /* The findings are to be repaired, so a rule that is broken stays an error even where some
+     * mechanism makes up for it. */
+    bool repairing;
+    bool skips_lds;   /* the order of LDS accesses is not in question: look for no race */
+    bool skips_races; /* follow no workgroup, unless repairing; one wave's transfers still count */
+    bool terse;       /* the caller wants only places and cures, quickly */
 } wls_check_options;
 
 /* What the check of one function works with. A pass appends at most one finding for each rule and
@@ -120,7 +164,8 @@ typedef struct wls_pass {
     wls_error *error;
 } wls_pass;
 
-/* Appends a finding with no producer, wait or cure; the pointer holds until the next call. */
+/* Appends a finding with no producer, wait, barrier or cure; the pointer holds until the next call.
+ */
 wls_finding *wls_add_finding(const wls_pass *pass, const wls_rule *rule, wls_severity severity,
                              uint32_t block, uint32_t consumer);
 

@@ -1,6 +1,22 @@
 #include "ir/function.h"
 
+#include "isa/features.h"
+
 #include <inttypes.h>
+
+uint32_t wls_own_instruction_count(const wls_function *function)
+{
+    uint32_t count = function->instruction_count;
+    while (wls_is_borrowed(function, count - 1))
+        count--;
+    return count;
+}
+
+int wls_compare_jumps(const void *left, const void *right)
+{
+    const wls_jump *a = left, *b = right;
+    return a->from != b->from ? WLS_ORDER(a->from, b->from) : WLS_ORDER(a->to, b->to);
+}
 
 const wls_label *wls_label_at(const wls_function *function, uint32_t instruction)
 {
@@ -21,9 +37,10 @@ uint32_t wls_instruction_at_address(const wls_function *function, uint64_t addre
     uint32_t low = 0, high = address == WLS_NO_ADDRESS ? 0 : function->instruction_count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (function->instructions[middle].address == address)
+        bool is_own = !wls_is_borrowed(function, middle);
+        if (is_own && function->instructions[middle].address == address)
             return middle;
-        if (function->instructions[middle].address < address)
+        if (is_own && function->instructions[middle].address < address)
             low = middle + 1;
         else
             high = middle;
@@ -35,10 +52,11 @@ uint32_t wls_instruction_at_address(const wls_function *function, uint64_t addre
  * "Preloaded Kernel Arguments"). */
 uint32_t wls_preload_entry(const wls_function *function)
 {
-    const uint64_t prologue_bytes = 256;
-    uint64_t start = function->instructions[0].address;
-    return function->descriptor.preloads_arguments && start != WLS_NO_ADDRESS
-               ? wls_instruction_at_address(function, start + prologue_bytes)
+    uint64_t start = function->instructions[function->entry].address;
+    return function->descriptor.preloads_arguments &&
+                   wls_target_in(&function->target, WLS_HAS_PRELOAD_ENTRY) &&
+                   start != WLS_NO_ADDRESS
+               ? wls_instruction_at_address(function, start + WLS_PRELOAD_PROLOGUE_BYTES)
                : WLS_NONE;
 }
 
@@ -55,7 +73,9 @@ const char *wls_place_name(wls_arena *arena, const wls_function *function, uint3
 void wls_locate_error(wls_error *error, const wls_function *function, uint32_t instruction)
 {
     const wls_instruction *at = &function->instructions[instruction];
-    if (at->line)
+    if (at->line && at->source == 0)
+        wls_place_error(error, function->sources[0].name, at->line);
+    else if (at->line)
         wls_prefix_error(error, "%s:%u: ", function->sources[at->source].name, at->line);
     else
         wls_prefix_error(error, "0x%" PRIx64 ": ", at->address);

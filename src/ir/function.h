@@ -2,9 +2,12 @@
 #ifndef WLS_IR_FUNCTION_H
 #define WLS_IR_FUNCTION_H
 
+#include "ir/descriptor.h"
+#include "ir/metadata.h"
 #include "isa/operation.h"
 
 #define WLS_NO_ADDRESS UINT64_MAX
+#define WLS_PRELOAD_PROLOGUE_BYTES 256 /* see wls_preload_entry() */
 
 /* A file that instructions came from. */
 typedef struct wls_source {
@@ -20,6 +23,10 @@ enum {
     WLS_INLINE_ASSEMBLY = 1 << 2,
     WLS_OWN_LINE = 1 << 3, /* in a file with macros: its line made just this instruction, once */
     WLS_IN_MACRO = 1 << 4, /* its line is that of the outermost call */
+    WLS_STAND_IN = 1 << 5, /* a no-op, in place of a statement that we cannot read */
+    /* It belongs to another function, which this one branches or runs into. Such instructions
+     * come after all the function's own. */
+    WLS_BORROWED = 1 << 7,
 };
 
 /* Where a call or an indirect jump goes. */
@@ -33,6 +40,8 @@ typedef enum wls_flow {
 
 typedef struct wls_instruction {
     const wls_operation *operation;
+    const char
+        *written; /* where it starts in its source's text, if it stands there as it is; else NULL */
     uint64_t address; /* or WLS_NO_ADDRESS */
     uint32_t line;    /* from 1; 0 if there is none */
     /* Of a branch or s_call: the instruction it goes to, which may be one past the last.
@@ -54,39 +63,40 @@ typedef struct wls_jump {
     uint32_t from, to;
 } wls_jump;
 
-/* What the kernel descriptor and the metadata say. A count is 0 where they do not. */
-typedef struct wls_descriptor {
-    bool present;
-    bool memory_ordered;     /* loads and samples return in order with each other (gfx10, gfx11) */
-    bool split_groups;       /* tgsplit: a workgroup may span compute units, and has no LDS */
-    bool cu_mode;            /* RDNA: a workgroup stays on one compute unit of the pair */
-    bool has_workitem_y;     /* the hardware also hands over a second work-item id */
-    bool preloads_arguments; /* firmware that can do so enters the kernel 256 bytes further on */
-    uint32_t vgprs;          /* AGPRs included where the two share a file */
-    uint32_t agprs;
-    uint32_t sgprs; /* VCC and the other reserved ones included */
-    uint32_t lds_bytes;
-    uint32_t workgroup_size; /* the most work-items */
-} wls_descriptor;
+/* A call or tail call, and one function of the same module that it may go to. */
+typedef struct wls_call_site {
+    uint32_t from;
+    const struct wls_function *callee;
+} wls_call_site;
 
 typedef struct wls_function {
     const char *name; /* the symbol, not demangled; empty for a fragment with no label */
     wls_target target;
+    wls_target written_for; /* if it is being ported to `target`; else it has no processor */
     wls_descriptor descriptor;
+    /* Either may be NULL. Ask ir/launch.h, which puts them together with the descriptor. */
+    wls_metadata *metadata;
+    const struct wls_launch_options *launch_options;
     /* It is a call target or returns, so its caller may have left anything in flight. Otherwise
      * it is a kernel, and starts with nothing pending. */
     bool callable;
+    bool has_inner_entry; /* an exported label in its midst, where other code may start */
+    bool runs_on;         /* past its last instruction comes the module's next function */
     /* The instructions are listed as they ran, so the function is one block, whatever its
      * branches say. */
     bool executed_order;
     const wls_source *sources; /* the first is the file that was opened */
     uint32_t source_count;
+    const struct wls_line_index *line_indexes; /* one for each source, or NULL */
     wls_instruction *instructions;
     uint32_t instruction_count; /* at least 1 */
     const wls_label *labels;    /* ordered by instruction */
     uint32_t label_count;
     const wls_jump *jumps; /* ordered by `from` */
     uint32_t jump_count;
+    uint32_t entry; /* where it starts: 0, except while src/analysis/links.c is joining it */
+    const wls_call_site *calls;
+    uint32_t call_count;
 } wls_function;
 
 static inline const wls_operation *wls_operation_at(const wls_function *function, uint32_t index)
@@ -101,9 +111,18 @@ static inline bool wls_falls_through(const wls_operation *operation)
            !wls_has(operation, WLS_IS_BRANCH | WLS_IS_JUMP | WLS_IS_END);
 }
 
+static inline bool wls_is_borrowed(const wls_function *function, uint32_t index)
+{
+    return function->instructions[index].origin & WLS_BORROWED;
+}
+
+/* How many instructions are not borrowed. */
+uint32_t wls_own_instruction_count(const wls_function *function);
+/* For qsort(). */
+int wls_compare_jumps(const void *left, const void *right);
 /* The first label on that instruction, or NULL. */
 const wls_label *wls_label_at(const wls_function *function, uint32_t instruction);
-/* The instruction that starts at that address, or WLS_NONE. */
+/* The function's own instruction that starts at that address, or WLS_NONE. */
 uint32_t wls_instruction_at_address(const wls_function *function, uint64_t address);
 /* Where a kernel starts if firmware has preloaded its arguments. WLS_NONE if it does not ask for
  * that, or has no addresses. */

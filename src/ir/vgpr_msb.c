@@ -129,7 +129,7 @@ static wls_status renumber(wls_instruction *instruction, mode current, wls_arena
                             "cannot tell which register `%.*s` is: s_set_vgpr_msb differs between "
                             "the paths that lead here, or s_setreg has overwritten it",
                             WLS_SHOW(wls_operand_text(operation, operand)));
-        unsigned added = (current.bits >> field & 3u) * 256;
+        unsigned added = ((unsigned)current.bits >> field & 3u) * 256;
         if (added == 0)
             continue;
         if (operand->registers.first + added + operand->registers.count > WLS_AGPR0)

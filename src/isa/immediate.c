@@ -1,6 +1,6 @@
 /* The symbolic spellings of a scalar instruction's 16-bit field, and of an export's target.
  * Field layouts are from llvm/lib/Target/AMDGPU/SIDefines.h. */
-#include "isa/statement.h"
+#include "isa/number.h"
 
 typedef struct named_value {
     char name[32];

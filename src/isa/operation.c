@@ -1,5 +1,5 @@
 /* Builds an operation from a statement and the form that it fits. */
-#include "isa/statement.h"
+#include "isa/number.h"
 
 enum {
     HIDDEN_OPERAND_FLAGS = WLS_FORM_WRITES_M0 * 2 - 1
@@ -16,6 +16,7 @@ typedef struct draft {
     wls_operation *operation;
     wls_operand *next; /* where the next operand goes */
     literal literal;
+    wls_field fields[2 * (WLS_MOST_MODIFIERS + WLS_MOST_TOKENS)];
 } draft;
 
 static size_t size_with(unsigned operand_count)
@@ -25,25 +26,39 @@ static size_t size_with(unsigned operand_count)
 
 wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operation)
 {
-    return wls_duplicate(arena, operation, 1, size_with(operation->operand_count));
+    wls_operation *copy = wls_duplicate(arena, operation, 1, size_with(operation->operand_count));
+    copy->shape = NULL;
+    return copy;
 }
 
-/* This is rarely needed, so the text is read again instead of every operand keeping its place. */
+bool wls_operand_symbol(const wls_operation *operation, const wls_operand *operand,
+                        wls_symbol_reference *reference)
+{
+    if (operand->kind != WLS_OPERAND_SYMBOL)
+        return false;
+    wls_text text = wls_operand_text(operation, operand);
+    wls_cursor cursor = {text.data, text.data + text.size};
+    *reference = (wls_symbol_reference){.name = wls_take_word(&cursor)};
+    const char *relocation = cursor.at;
+    while (wls_peek(&cursor, 0) == '@' || wls_is_word_character(wls_peek(&cursor, 0)))
+        cursor.at++;
+    reference->relocation = wls_text_between(relocation, cursor.at);
+    if (reference->name.size == 0 || wls_is_digit(text.data[0]))
+        return false;
+    bool is_added = wls_take(&cursor, '+') || wls_peek(&cursor, 0) == '-';
+    if (is_added && !wls_take_plain_number(&cursor, &reference->addend))
+        return false;
+    return cursor.at == cursor.end;
+}
+
+/* A symbol keeps its place. Another's is rarely needed, so the text is read again. */
 wls_text wls_operand_text(const wls_operation *operation, const wls_operand *operand)
 {
+    if (operand->kind == WLS_OPERAND_SYMBOL)
+        return (wls_text){operation->text + operand->place.start, operand->place.size};
     wls_target target = {.processor = wls_processor_at(operation->processor),
                          .wave_size = operation->wave_size};
     wls_cursor cursor = {operation->text, operation->text + operation->text_size};
-    /* Branches are the exception, and their one operand is all that follows the mnemonic. */
-    if (operation->encoding == WLS_SOPP && !(operand->use & WLS_HIDDEN)) {
-        wls_cursor rest = cursor;
-        wls_skip_blanks(&rest);
-        wls_take_word(&rest);
-        wls_skip_blanks(&rest);
-        wls_text label = wls_take_word(&rest);
-        if (rest.at == rest.end)
-            return label;
-    }
     size_t index = (size_t)(operand - operation->operands);
     wls_statement statement;
     wls_error error;
@@ -55,6 +70,28 @@ wls_text wls_operand_text(const wls_operation *operation, const wls_operand *ope
         cursor.at = statement.cursor.at + strlen("::");
     }
     return (wls_text){operation->text, 0};
+}
+
+/* Keeps the fields in order. */
+static void add_field(draft *state, wls_field field)
+{
+    unsigned at = state->operation->field_count++;
+    for (; at > 0 && state->fields[at - 1].id > field.id; at--)
+        state->fields[at] = state->fields[at - 1];
+    state->fields[at] = field;
+}
+
+/* Moves what does not fit in the operand to its field: the token's number, or else its text. */
+static void move_to_field(draft *state, const wls_token *token, bool is_number,
+                          wls_operand *operand)
+{
+    wls_text text = wls_token_text(token);
+    add_field(state,
+              (wls_field){is_number ? (uint64_t)token->integer : text.size,
+                          is_number ? NULL : text.data,
+                          (uint8_t)(WLS_FIELD_OPERAND0 + (operand - state->operation->operands))});
+    operand->kind = WLS_OPERAND_SPECIAL;
+    operand->value = WLS_SPECIAL_OTHER;
 }
 
 static void add_hidden(draft *state, unsigned use, wls_role role, unsigned first, unsigned count)
@@ -94,13 +131,12 @@ static literal literal_of(const wls_token *token, const wls_slot *slot, const wl
     return is_inline ? NO_LITERAL : HAS_LITERAL;
 }
 
-static wls_status settle_name(const wls_statement *statement, const wls_token *token,
+static wls_status settle_name(draft *state, const wls_statement *statement, const wls_token *token,
                               wls_operand *operand)
 {
     wls_text name = wls_token_text(token);
     if (operand->role != WLS_ROLE_IMMEDIATE) { /* an attribute, or a parameter to interpolate */
-        operand->kind = WLS_OPERAND_SPECIAL;
-        operand->value = WLS_SPECIAL_OTHER;
+        move_to_field(state, token, false, operand);
         return WLS_OK;
     }
     operand->kind = WLS_OPERAND_CONSTANT;
@@ -110,12 +146,15 @@ static wls_status settle_name(const wls_statement *statement, const wls_token *t
     return WLS_OK;
 }
 
-static wls_status settle_constant(const wls_statement *statement, const wls_token *token,
-                                  const wls_slot *slot, wls_operand *operand)
+static wls_status settle_constant(draft *state, const wls_statement *statement,
+                                  const wls_token *token, const wls_slot *slot,
+                                  wls_operand *operand)
 {
     wls_text text = wls_token_text(token);
     bool is_field = slot->role == WLS_ROLE_IMMEDIATE || slot->role == WLS_ROLE_TARGET;
     if (operand->kind == WLS_OPERAND_SYMBOL) {
+        operand->place.start = (uint16_t)(text.data - state->operation->text);
+        operand->place.size = (uint16_t)text.size;
         /* The fields of SOPK arithmetic are data; all others say what the instruction does. */
         bool is_data = statement->any_form->encoding == WLS_SOPK &&
                        !(statement->any_form->traits & (WLS_IS_WAIT | WLS_HAS_SIDE_EFFECTS));
@@ -125,10 +164,10 @@ static wls_status settle_constant(const wls_statement *statement, const wls_toke
                         "the value of `%.*s` is needed for `%.*s`", WLS_SHOW(text),
                         WLS_SHOW(statement->name));
     }
-    int64_t integer = token->integer;
+    int64_t integer = token->is_float ? 0 : token->integer;
     bool is_wide = slot->widths == 2 && !(statement->any_form->traits & WLS_IS_PACKED);
     bool is_64_bit_constant = slot->widths == 0 && statement->any_form->traits & WLS_IS_DOUBLE;
-    if (is_field ? token->syntax == WLS_FLOAT || integer < INT16_MIN || integer > UINT16_MAX
+    if (is_field ? token->is_float || integer < INT16_MIN || integer > UINT16_MAX
                  : slot->widths <= 1 && !is_64_bit_constant &&
                        (integer < INT32_MIN || integer > UINT32_MAX))
         return wls_fail(statement->error, WLS_ERR_MALFORMED, "`%.*s` is not a %d-bit integer",
@@ -138,11 +177,12 @@ static wls_status settle_constant(const wls_statement *statement, const wls_toke
     /* How a literal grows to 64 bits depends on the instruction, unless the target has 64-bit
      * literals: then the text is the whole value. */
     int64_t least = wls_target_in(statement->target, WLS_GFX1250) ? INT32_MIN : -16;
+    /* As a literal, even a small number is the high half of a double. */
+    bool is_forced_double =
+        token->syntax == WLS_FORCED_LITERAL && statement->any_form->traits & WLS_IS_DOUBLE;
     if ((is_wide || is_64_bit_constant) &&
-        (token->syntax == WLS_FLOAT || integer < least || integer > INT32_MAX)) {
-        operand->kind = WLS_OPERAND_SPECIAL;
-        operand->value = WLS_SPECIAL_OTHER;
-    }
+        (token->is_float || integer < least || integer > INT32_MAX || is_forced_double))
+        move_to_field(state, token, !is_forced_double, operand);
     return WLS_OK;
 }
 
@@ -150,7 +190,7 @@ static wls_status settle_value(draft *state, const wls_statement *statement, con
                                const wls_slot *slot, const wls_token *token, wls_operand *operand)
 {
     if (slot->takes & WLS_TAKES_NAME)
-        return settle_name(statement, token, operand);
+        return settle_name(state, statement, token, operand);
     if (operand->kind == WLS_OPERAND_SPECIAL) {
         if (operand->value == WLS_SPECIAL_SCRATCH_BASE_LO && slot->widths == 2)
             operand->value = WLS_SPECIAL_SCRATCH_BASE;
@@ -158,7 +198,7 @@ static wls_status settle_value(draft *state, const wls_statement *statement, con
     }
     if (slot->takes & WLS_TAKES_LITERAL)
         state->literal = WLS_MAX(state->literal, literal_of(token, slot, form));
-    return settle_constant(statement, token, slot, operand);
+    return settle_constant(state, statement, token, slot, operand);
 }
 
 static inline wls_status add_printed(draft *state, const wls_statement *statement,
@@ -178,10 +218,16 @@ static inline wls_status add_printed(draft *state, const wls_statement *statemen
             WLS_TRY(settle_value(state, statement, form, slot, token, operand));
         else
             uses |= slot->use;
+        if (token->is_float && (slot->widths != 1 || form->flags & WLS_FORM_16_BIT ||
+                                form->traits & (WLS_IS_PACKED | WLS_IS_DOT)))
+            uses |= WLS_FLOATING;
         operand->use = (uint16_t)uses;
         slot += !token->list_goes_on;
     }
     state->next = operand;
+    /* A second half's only field is bitop3, which the first half cannot have. */
+    for (unsigned i = 0; i < statement->field_count; i++)
+        add_field(state, statement->fields[i]);
     return WLS_OK;
 }
 
@@ -315,6 +361,31 @@ static unsigned count_sources(const wls_operation *operation)
     return count;
 }
 
+/* The first type in a name is the result's, as in v_cvt_f16_f32. LLVM's tables do not say. */
+static bool has_16_bit_result(wls_mnemonic mnemonic)
+{
+    const char *name = wls_mnemonic_name(mnemonic);
+    for (const char *part = name; (part = strchr(part, '_'));) {
+        part += part[1] == 'b' && part[2] == 'f' ? 2 : 1;
+        if (strncmp(part, "pk", 2) == 0 || strncmp(part, "pack", 4) == 0)
+            return false;
+        if (strchr("fiub", *part) && wls_is_digit(part[1]))
+            return part[1] == '1' && part[2] == '6';
+    }
+    return false;
+}
+
+/* Older chips clear the high half, but for the opcodes that gfx9 gave op_sel (LLVM's
+ * zeroesHigh16BitsOfDest), all of which have only the long encoding. */
+static bool may_keep_half(const wls_operation *operation, const wls_statement *statement)
+{
+    return (wls_target_in(statement->target, WLS_RDNA) ||
+            (statement->any_form->encoding == WLS_VOP3 &&
+             wls_target_in(statement->target, WLS_GFX9))) &&
+           !wls_has(operation, WLS_IS_COMPARE | WLS_IS_SDWA | WLS_IS_MATRIX) &&
+           has_16_bit_result(operation->mnemonic);
+}
+
 static void apply_valu_modifiers(wls_operation *operation, const wls_statement *statement)
 {
     wls_operand *result = &operation->operands[0];
@@ -326,9 +397,13 @@ static void apply_valu_modifiers(wls_operation *operation, const wls_statement *
          (operation->op_sel && operation->op_sel >> count_sources(operation))))
         operation->modifiers |= WLS_MOD_DST_OP_SEL;
     if ((operation->modifiers & WLS_MOD_DST_OP_SEL ||
-         (operation->modifiers & WLS_MOD_DST_SEL && !statement->pads_result)) &&
+         (operation->modifiers & WLS_MOD_DST_SEL &&
+          wls_field_value(operation, WLS_FIELD_DST_UNUSED) == WLS_SDWA_PRESERVE)) &&
         result->use & WLS_WRITE)
         result->use |= WLS_PARTIAL;
+    if (result->use & WLS_WRITE && wls_is_vector(result->registers.first) &&
+        may_keep_half(operation, statement))
+        result->use |= WLS_MAY_KEEP_HALF;
 }
 
 static void apply_address_list(wls_operation *operation, const wls_statement *statement,
@@ -431,8 +506,11 @@ static wls_status build(wls_arena *arena, wls_text text, const half *first, cons
     unsigned room = room_for(first, flags) + (second ? room_for(second, second_flags) : 0);
     wls_operation *operation = wls_allocate_raw(arena, 1, size_with(room));
     start_operation(operation, text, statement, form);
-    draft state = {
-        .target = statement->target, .operation = operation, .next = operation->operands};
+    draft state; /* its fields are many, and seldom used */
+    state.target = statement->target;
+    state.operation = operation;
+    state.next = operation->operands;
+    state.literal = NO_LITERAL;
     WLS_TRY(add_printed(&state, statement, form, 0));
     if (second)
         WLS_TRY(add_second_half(&state, second));
@@ -442,6 +520,8 @@ static wls_status build(wls_arena *arena, wls_text text, const half *first, cons
     if (second_flags)
         add_hidden(&state, WLS_READ | WLS_SECOND, WLS_ROLE_MASK, WLS_VCC_LO, 1);
     operation->operand_count = (uint8_t)(state.next - operation->operands);
+    if (operation->field_count)
+        operation->fields = WLS_COPY(arena, wls_field, state.fields, operation->field_count);
     if (form->traits & WLS_IS_VALU && statement->token_count > 0)
         apply_valu_modifiers(operation, statement);
     if (statement->token_count > statement->operand_count)

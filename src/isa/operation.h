@@ -5,6 +5,7 @@
 #ifndef WLS_ISA_OPERATION_H
 #define WLS_ISA_OPERATION_H
 
+#include "isa/fields.h"
 #include "isa/mnemonics.h"
 #include "isa/register.h"
 #include "isa/wait.h"
@@ -101,7 +102,7 @@ typedef enum wls_operand_kind {
 } wls_operand_kind;
 
 typedef enum wls_special {
-    WLS_SPECIAL_OTHER, /* apertures, attributes, constants wider than 32 bits, ... */
+    WLS_SPECIAL_OTHER, /* a constant wider than 32 bits, or an attribute: see its field */
     WLS_SPECIAL_NULL,  /* `null` or `off` */
     WLS_SPECIAL_VCCZ,  /* these two come with a hidden read of the register */
     WLS_SPECIAL_EXECZ,
@@ -109,6 +110,11 @@ typedef enum wls_special {
     WLS_SPECIAL_SCRATCH_BASE_LO,
     WLS_SPECIAL_SCRATCH_BASE_HI,
     WLS_SPECIAL_SCRATCH_BASE, /* the low half's name, in an operand of 64 bits */
+    WLS_SPECIAL_SHARED_BASE,
+    WLS_SPECIAL_SHARED_LIMIT,
+    WLS_SPECIAL_PRIVATE_BASE,
+    WLS_SPECIAL_PRIVATE_LIMIT,
+    WLS_SPECIAL_EXITING_WAVE,
 } wls_special;
 
 typedef enum wls_role {
@@ -143,9 +149,18 @@ enum {
     WLS_HIDDEN = 1 << 3,    /* not in the text */
     WLS_LOW_HALF = 1 << 4,  /* only bits 15:0: v0.l, a d16 load */
     WLS_HIGH_HALF = 1 << 5, /* only bits 31:16: v0.h, a d16_hi load */
-    WLS_ALTERED = 1 << 6,   /* neg, abs or sext is applied */
+    WLS_NEGATED = 1 << 6,   /* after WLS_ABSOLUTE; neither is folded into a constant */
     WLS_INDEXED = 1 << 7,   /* M0 is added to the register number */
     WLS_SECOND = 1 << 8,    /* belongs to the second instruction of a VOPD pair */
+    WLS_ABSOLUTE = 1 << 9,
+    WLS_SIGN_EXTENDED = 1 << 10,
+    /* A floating-point constant that the assembler may convert to a width other than 32 bits. */
+    WLS_FLOATING = 1 << 11,
+    /* A 16-bit result that is written as a whole register, whose high half may survive. */
+    WLS_MAY_KEEP_HALF = 1 << 12,
+    WLS_MAY_BE_LONGER = 1 << 13, /* a decoded image address; see input/image_address.h */
+
+    WLS_ALTERED = WLS_NEGATED | WLS_ABSOLUTE | WLS_SIGN_EXTENDED,
 };
 
 typedef struct wls_operand {
@@ -155,6 +170,9 @@ typedef struct wls_operand {
     union {
         wls_registers registers; /* a lane mask is one register in wave32 */
         int32_t value;
+        struct {
+            uint16_t start, size;
+        } place; /* of a symbol, within the operation's text */
     };
 } wls_operand;
 
@@ -174,19 +192,39 @@ enum {
     WLS_MOD_R128 = 1 << 11,
     WLS_MOD_DONE = 1 << 12,
     WLS_MOD_UNKNOWN_OFFSET = 1 << 13, /* `offset:` is a symbol */
+    WLS_MOD_NV = 1 << 14,
+    WLS_MOD_SCALE_OFFSET = 1 << 15,
+    WLS_MOD_LDS = 1 << 16,
+    WLS_MOD_TFE = 1 << 17,
+    WLS_MOD_SWZ = 1 << 18,
+    WLS_MOD_UNORM = 1 << 19,
+    WLS_MOD_DA = 1 << 20,
+    WLS_MOD_A16 = 1 << 21,
+    WLS_MOD_D16 = 1 << 22,
+    WLS_MOD_LWE = 1 << 23,
+    WLS_MOD_A_REUSE = 1 << 24,
+    WLS_MOD_B_REUSE = 1 << 25,
+    WLS_MOD_HIGH = 1 << 26,
+    WLS_MOD_COMPR = 1 << 27,
+    WLS_MOD_VM = 1 << 28,
+    WLS_MOD_ROW_EN = 1 << 29,
 };
 
 typedef struct wls_operation {
     wls_traits traits;
-    const char *text; /* as it was parsed: no label, no comment, no NUL after it */
+    const char *text; /* no label, no comment, no NUL after it; not the place of any instruction */
     /* Of a wait instruction, or embedded in another (wait_exp:, wait_vdst:); else NULL. A wait
      * whose count comes from a real SGPR proves nothing, so it has no counters. */
     const wls_wait *wait;
+    const wls_field *fields; /* ordered by id, and none with its default value */
+    /* NULL, or an operation that differs from this one only in register numbers (within the same
+     * files), offsets and labels. What does not rest on those can be worked out once for both. */
+    const struct wls_operation *shape;
+    uint32_t modifiers;
+    int32_t offset; /* offset: or offset0:, as written */
     uint16_t text_size;
-    uint16_t mnemonic;        /* wls_mnemonic: this target's own name, whatever alias was typed */
-    uint16_t second_mnemonic; /* of a VOPD pair */
-    uint16_t modifiers;
-    int32_t offset;            /* offset: or offset0:, as written */
+    uint16_t mnemonic;         /* wls_mnemonic: this target's own name, whatever alias was typed */
+    uint16_t second_mnemonic;  /* of a VOPD pair */
     uint8_t offset1;           /* offset1: */
     uint8_t op_sel, op_sel_hi; /* bit N is entry N; the default where it is left out */
     /* Input formats of an f8f6f4 instruction: cbsz and blgp, or matrix_a_fmt and matrix_b_fmt. */
@@ -194,7 +232,7 @@ typedef struct wls_operation {
     uint8_t encoding;     /* wls_encoding; DPP and SDWA are traits on top of it */
     uint8_t size;         /* in bytes where the text settles it, else 0 */
     uint8_t access_bytes; /* that each lane moves at each address of a load or store, else 0 */
-    uint8_t operand_count;
+    uint8_t operand_count, field_count;
     uint8_t processor, wave_size; /* what it was parsed for; an index for wls_processor_at() */
     wls_operand operands[];       /* printed ones in order, then hidden ones */
 } wls_operation;
@@ -216,6 +254,22 @@ static inline const wls_operand *wls_find_operand(const wls_operation *operation
         if (operation->operands[i].role == role)
             return &operation->operands[i];
     return NULL;
+}
+
+/* NULL if it has its default value. */
+static inline const wls_field *wls_find_field(const wls_operation *operation, unsigned id)
+{
+    for (unsigned i = 0; i < operation->field_count; i++)
+        if (operation->fields[i].id == id)
+            return &operation->fields[i];
+    return NULL;
+}
+
+/* UINT64_MAX if only its text is known. */
+static inline uint64_t wls_field_value(const wls_operation *operation, unsigned id)
+{
+    const wls_field *field = wls_find_field(operation, id);
+    return !field ? wls_field_default(id) : field->text ? UINT64_MAX : field->value;
 }
 
 /* The 16-bit field with WLS_ROLE_IMMEDIATE; 0 if there is none, or if it is a symbol. */
@@ -251,6 +305,17 @@ wls_operation *wls_copy_operation(wls_arena *arena, const wls_operation *operati
 
 /* Where a printed operand stands within the operation's text; empty for a hidden one. */
 wls_text wls_operand_text(const wls_operation *operation, const wls_operand *operand);
+
+/* A symbolic operand of the usual form, such as `table@rel32@lo+4`. */
+typedef struct wls_symbol_reference {
+    wls_text name;
+    wls_text relocation; /* "@rel32@lo"; empty if there is none */
+    int64_t addend;
+} wls_symbol_reference;
+
+/* False for any other operand, a difference of labels included. */
+bool wls_operand_symbol(const wls_operation *operation, const wls_operand *operand,
+                        wls_symbol_reference *reference);
 
 /* Lower case, without _e32, _e64, _dpp or _sdwa. */
 const char *wls_mnemonic_name(wls_mnemonic mnemonic);

@@ -1,6 +1,6 @@
 /* Reads registers as LLVM's AMDGPUOperandSyntax describes them: v7, s[4:5], acc[2+1], v0.h,
  * [s0, s1], vcc_lo, and the names of values that no register holds. */
-#include "isa/statement.h"
+#include "isa/number.h"
 
 #include <endian.h>
 
@@ -53,11 +53,11 @@ static const named_register named_registers[] = {
      WLS_SPECIAL_LDS_DIRECT,
      0,
      WLS_TAKES_CONSTANT | WLS_TAKES_VGPR},
-    VALUE("shared_base", FROM_GFX9, WLS_SPECIAL_OTHER),
-    VALUE("shared_limit", FROM_GFX9, WLS_SPECIAL_OTHER),
-    VALUE("private_base", FROM_GFX9, WLS_SPECIAL_OTHER),
-    VALUE("private_limit", FROM_GFX9, WLS_SPECIAL_OTHER),
-    VALUE("pops_exiting_wave_id", WLS_GFX9 | WLS_GFX10, WLS_SPECIAL_OTHER),
+    VALUE("shared_base", FROM_GFX9, WLS_SPECIAL_SHARED_BASE),
+    VALUE("shared_limit", FROM_GFX9, WLS_SPECIAL_SHARED_LIMIT),
+    VALUE("private_base", FROM_GFX9, WLS_SPECIAL_PRIVATE_BASE),
+    VALUE("private_limit", FROM_GFX9, WLS_SPECIAL_PRIVATE_LIMIT),
+    VALUE("pops_exiting_wave_id", WLS_GFX9 | WLS_GFX10, WLS_SPECIAL_EXITING_WAVE),
     VALUE("flat_scratch_base_lo", WLS_GFX1250, WLS_SPECIAL_SCRATCH_BASE_LO),
     VALUE("flat_scratch_base_hi", WLS_GFX1250, WLS_SPECIAL_SCRATCH_BASE_HI),
 };

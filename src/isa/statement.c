@@ -1,82 +1,14 @@
 /* Reads a mnemonic, and sorts what follows it into operands and modifiers. */
 #include "isa/statement.h"
 
-#include "isa/expression.h"
+#include "isa/number.h"
 
-#include <inttypes.h>
 #include <locale.h>
 #include <stdlib.h>
 
 enum {
     LONGEST_WORD = 63,
-    LONGEST_QUOTE = 40,
 };
-
-wls_status wls_expected(wls_statement *statement, const char *what)
-{
-    wls_text rest = wls_text_between(statement->cursor.at, statement->cursor.end);
-    if (rest.size == 0)
-        return wls_fail(statement->error, WLS_ERR_MALFORMED, "expected %s at the end of `%.*s`",
-                        what, WLS_SHOW(statement->name));
-    rest.size = WLS_MIN(rest.size, LONGEST_QUOTE);
-    return wls_fail(statement->error, WLS_ERR_MALFORMED, "expected %s, but found `%.*s`", what,
-                    WLS_SHOW(rest));
-}
-
-/* Nearly every expression is a short number that stands alone, and needs no evaluator. */
-static inline bool take_plain_number(wls_cursor *cursor, int64_t *value)
-{
-    wls_cursor ahead = *cursor;
-    bool is_negative = wls_peek(&ahead, 0) == '-';
-    ahead.at += is_negative;
-    bool is_hex = wls_peek(&ahead, 0) == '0' && wls_peek(&ahead, 1) == 'x';
-    ahead.at += is_hex ? 2 : 0;
-    const char *digits = ahead.at;
-    uint64_t number = 0;
-    for (unsigned base = is_hex ? 16 : 10, digit;
-         (digit = wls_digit_value(wls_peek(&ahead, 0))) < base; ahead.at++)
-        number = number * base + digit;
-    ptrdiff_t size = ahead.at - digits;
-    char next = wls_peek(&ahead, 0);
-    bool ends = next == ',' || next == ')' || next == ']' || next == ':' || ahead.at == ahead.end ||
-                (next == ' ' && wls_is_letter(wls_peek(&ahead, 1)));
-    if (!ends || size == 0 || size > 12 || (!is_hex && size > 1 && *digits == '0'))
-        return false;
-    *value = is_negative ? -(int64_t)number : (int64_t)number;
-    *cursor = ahead;
-    return true;
-}
-
-/* Leaves the cursor where it was if there is no expression. */
-static wls_evaluation take_expression(wls_cursor *cursor, int64_t *value)
-{
-    if (take_plain_number(cursor, value))
-        return WLS_EXPRESSION_KNOWN;
-    wls_text rest = wls_text_between(cursor->at, cursor->end);
-    wls_evaluation evaluation = wls_take_expression(&rest, NULL, value);
-    if (evaluation != WLS_EXPRESSION_INVALID)
-        cursor->at = rest.data;
-    return evaluation;
-}
-
-wls_status wls_read_number(wls_statement *statement, const char *what, int64_t least, int64_t most,
-                           int64_t *value)
-{
-    const char *start = statement->cursor.at;
-    wls_evaluation evaluation = take_expression(&statement->cursor, value);
-    if (evaluation == WLS_EXPRESSION_INVALID)
-        return wls_expected(statement, what);
-    if (evaluation == WLS_EXPRESSION_SYMBOLIC) {
-        wls_text text = wls_text_trim(wls_text_between(start, statement->cursor.at));
-        return wls_fail(statement->error, WLS_ERR_NEEDS_LLVM,
-                        "the value of `%.*s` is needed for %s", WLS_SHOW(text), what);
-    }
-    if (*value < least || *value > most)
-        return wls_fail(statement->error, WLS_ERR_MALFORMED,
-                        "%" PRId64 " is out of range for %s on %s (%" PRId64 " to %" PRId64 ")",
-                        *value, what, statement->target->processor->name, least, most);
-    return WLS_OK;
-}
 
 static inline bool take_suffix(wls_text *name, const char *suffix)
 {
@@ -173,13 +105,13 @@ static bool is_at_float(wls_cursor cursor)
     return false;
 }
 
-static wls_status read_magnitude(wls_statement *statement, float *value)
+static wls_status read_magnitude(wls_statement *statement, double *value)
 {
     wls_cursor *cursor = &statement->cursor;
     const char *at = cursor->at;
     if (wls_peek(cursor, 1) == '.' && wls_is_digit(wls_peek(cursor, 2)) &&
         !wls_is_word_character(wls_peek(cursor, 3))) { /* the usual 1.0 or 0.5 */
-        *value = (float)((at[0] - '0') * 10 + (at[2] - '0')) / 10;
+        *value = (double)((at[0] - '0') * 10 + (at[2] - '0')) / 10;
         cursor->at += 3;
         return WLS_OK;
     }
@@ -189,7 +121,7 @@ static wls_status read_magnitude(wls_statement *statement, float *value)
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     if (!plain)
         wls_out_of_memory();
-    *value = strtof_l(digits, &end, plain);
+    *value = strtod_l(digits, &end, plain);
     freelocale(plain);
     if (wls_is_word_character(*end))
         return wls_expected(statement, "a number");
@@ -200,12 +132,15 @@ static wls_status read_magnitude(wls_statement *statement, float *value)
 static wls_status read_float(wls_statement *statement, wls_token *token)
 {
     bool is_negative = wls_take(&statement->cursor, '-');
-    float value = 0;
+    double value = 0;
     WLS_TRY(read_magnitude(statement, &value));
     value = is_negative ? -value : value;
     set_integer(token);
-    memcpy(&token->operand.value, &value, sizeof value);
+    float narrow = (float)value;
+    memcpy(&token->operand.value, &narrow, sizeof narrow);
+    memcpy(&token->integer, &value, sizeof value);
     token->syntax = WLS_FLOAT;
+    token->is_float = true;
     return WLS_OK;
 }
 
@@ -218,7 +153,7 @@ static wls_status read_constant(wls_statement *statement, wls_token *token, bool
         return read_float(statement, token);
     const char *bar = is_in_bars ? memchr(start, '|', (size_t)(cursor->end - start)) : NULL;
     wls_cursor inside = {start, bar ? bar : cursor->end};
-    wls_evaluation evaluation = take_expression(&inside, &token->integer);
+    wls_evaluation evaluation = wls_take_number(&inside, &token->integer);
     if (evaluation == WLS_EXPRESSION_INVALID)
         return wls_expected(statement, "an operand");
     cursor->at = inside.at;
@@ -266,8 +201,8 @@ static wls_status read_wrapped(wls_statement *statement, wls_token *token)
     wls_cursor *cursor = &statement->cursor;
     bool is_negated = take_negation(statement);
     bool is_extended = take_call(cursor, "sext");
-    int open = is_extended + take_call(cursor, "neg");
-    open += take_call(cursor, "abs");
+    bool is_in_neg = take_call(cursor, "neg"), is_in_abs = take_call(cursor, "abs");
+    int open = is_extended + is_in_neg + is_in_abs;
     bool is_in_bars = wls_take(cursor, '|');
     bool is_altered = is_negated || open > 0 || is_in_bars;
     bool is_forced = take_call(cursor, "lit") || take_call(cursor, "lit64");
@@ -285,7 +220,9 @@ static wls_status read_wrapped(wls_statement *statement, wls_token *token)
             return wls_expected(statement, "`)`");
     if (is_forced)
         token->syntax = WLS_FORCED_LITERAL;
-    token->operand.use |= is_altered ? WLS_ALTERED : 0;
+    token->operand.use |= (is_negated != is_in_neg ? WLS_NEGATED : 0) |
+                          (is_in_abs || is_in_bars ? WLS_ABSOLUTE : 0) |
+                          (is_extended ? WLS_SIGN_EXTENDED : 0);
     if (!is_altered || !is_register) /* the assembler folds the sign into a constant */
         return WLS_OK;
     uint16_t with = is_extended && !statement->is_e64 && !statement->with ? WLS_WITH_SDWA : 0;
@@ -417,7 +354,7 @@ static void read_plain_operands(wls_statement *statement)
         char c = *ahead.at;
         *token = (wls_token){.start = ahead.at, .widths = UINT32_MAX};
         if (c <= '9') {
-            if (!take_plain_number(&ahead, &token->integer))
+            if (!wls_take_plain_number(&ahead, &token->integer))
                 break;
             set_integer(token);
         } else if ((c == 'v' || c == 's' || c == 'a') && wls_peek(&ahead, 1) < 'a') {

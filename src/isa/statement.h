@@ -24,11 +24,12 @@ typedef enum wls_constant_syntax {
 /* One printed operand, or one entry of an NSA list. */
 typedef struct wls_token {
     wls_operand operand; /* without its role, WLS_READ or WLS_WRITE */
-    int64_t integer;     /* a constant before it is cut to 32 bits */
+    int64_t integer;     /* a constant before it is cut to 32 bits; a double's bits */
     const char *start, *end;
     uint32_t widths; /* as in a slot, which must share a bit of these and of `fits` */
     uint16_t fits;
     uint8_t syntax;    /* wls_constant_syntax */
+    bool is_float;     /* even within lit() */
     bool list_goes_on; /* the next token belongs to the same list */
 } wls_token;
 
@@ -83,18 +84,18 @@ typedef struct wls_statement {
     wls_text name;            /* the mnemonic as it was typed */
     /* Reading clears the fields from here to `tokens`, and fills in what it counts of the rest. */
     bool is_e32, is_e64;
-    bool pads_result; /* dst_unused is not UNUSED_PRESERVE */
     bool has_op_sel_hi;
     uint16_t with;
     uint8_t op_sel, op_sel_hi, offset1, format_a, format_b, dmask;
     uint8_t wait_exp, wait_va_vdst, wait_vm_vsrc; /* 0 unless given, as in the machine word */
     uint8_t operand_count;                        /* a list counts once */
-    uint8_t token_count, modifier_count;
-    uint16_t modifier_bits;
+    uint8_t token_count, modifier_count, field_count;
+    uint32_t modifier_bits;
     uint16_t hidden_reads; /* WLS_FORM bits, for the registers behind vccz and the like */
     int32_t offset;
     wls_token tokens[WLS_MOST_TOKENS];
     wls_modifier modifiers[WLS_MOST_MODIFIERS];
+    wls_field fields[WLS_MOST_MODIFIERS + 1]; /* as they were typed */
 } wls_statement;
 
 /* A word in lower case, padded with NULs so that it compares as a block. Longer words are cut. */
@@ -121,11 +122,6 @@ static inline bool wls_same_keyword(const wls_keyword *a, const wls_keyword *b)
 wls_status wls_read_statement(wls_statement *statement, const wls_target *target,
                               const wls_cursor *cursor, wls_error *error);
 wls_status wls_unknown_mnemonic(wls_statement *statement);
-/* "expected WHAT, but found ..." at the cursor. */
-wls_status wls_expected(wls_statement *statement, const char *what);
-/* A constant expression within these bounds; `what` names it in an error. */
-wls_status wls_read_number(wls_statement *statement, const char *what, int64_t least, int64_t most,
-                           int64_t *value);
 
 /* WLS_FILE_COUNT of them. */
 const wls_register_file *wls_register_files(const wls_target *target);

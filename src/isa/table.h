@@ -8,7 +8,8 @@
 #include "isa/operation.h"
 
 /* Chips with the same instructions share an instruction set. The generator reads this list, and
- * asks LLVM about the chip that each entry names. A wave64 twin follows its wave32 entry. */
+ * asks LLVM about the chip that each entry names, unless tools/opcodes/later.py describes it. A
+ * wave64 twin follows its wave32 entry. */
 typedef enum wls_isa {
     WLS_ISA_GFX803,
     WLS_ISA_GFX810,
@@ -37,6 +38,8 @@ typedef enum wls_isa {
     WLS_ISA_GFX1200_WAVE64,
     WLS_ISA_GFX1250,
     WLS_ISA_GFX1251,
+    WLS_ISA_GFX1170,
+    WLS_ISA_GFX1170_WAVE64,
 } wls_isa;
 
 /* Bit N is wls_isa N. */

@@ -3,8 +3,12 @@
 #include "base/suggest.h"
 #include "isa/table.h"
 
+#include <ctype.h>
+
 /* From the processor table and the EF_AMDGPU_MACH values in LLVM's AMDGPUUsage. LLVM 21 dropped
- * gfx940 and gfx941, which have gfx942's instructions. */
+ * gfx940 and gfx941, which have gfx942's instructions. Those that came after LLVM 22 are read as
+ * the chip whose features they have or extend (GCNProcessors.td; pull requests 180185, 183381,
+ * 204816 and 218543). */
 static const wls_processor processors[] = {
     {"gfx801", "gfx801", WLS_GFX803, 0x28, true, false, WLS_ISA_GFX803},
     {"gfx802", "gfx802", WLS_GFX803, 0x29, false, false, WLS_ISA_GFX803},
@@ -42,9 +46,14 @@ static const wls_processor processors[] = {
     {"gfx1151", "gfx1151", WLS_GFX1150, 0x4a, false, false, WLS_ISA_GFX1150},
     {"gfx1152", "gfx1152", WLS_GFX1150, 0x55, false, false, WLS_ISA_GFX1150},
     {"gfx1153", "gfx1153", WLS_GFX1150, 0x58, false, false, WLS_ISA_GFX1150},
+    {"gfx1154", "gfx1153", WLS_GFX1150, 0x57, false, false, WLS_ISA_GFX1150},
+    {"gfx1170", "gfx1153", WLS_GFX1150, 0x5d, false, false, WLS_ISA_GFX1170},
+    {"gfx1171", "gfx1153", WLS_GFX1150, 0x5e, false, false, WLS_ISA_GFX1170},
+    {"gfx1172", "gfx1153", WLS_GFX1150, 0x5c, false, false, WLS_ISA_GFX1170},
     {"gfx1200", "gfx1200", WLS_GFX1200, 0x48, false, false, WLS_ISA_GFX1200},
     {"gfx1201", "gfx1201", WLS_GFX1200, 0x4e, false, false, WLS_ISA_GFX1200},
     {"gfx1250", "gfx1250", WLS_GFX1250, 0x49, true, true, WLS_ISA_GFX1250},
+    {"gfx1250-strict", "gfx1250", WLS_GFX1250, 0xeb, true, true, WLS_ISA_GFX1250},
     {"gfx1251", "gfx1251", WLS_GFX1250, 0x5a, true, true, WLS_ISA_GFX1251},
     {"gfx9-generic", "gfx9-generic", WLS_GFX900 | WLS_GFX906, 0x51, true, false,
      WLS_ISA_GFX9_GENERIC},
@@ -53,8 +62,16 @@ static const wls_processor processors[] = {
     {"gfx10-1-generic", "gfx10-1-generic", WLS_GFX1010, 0x52, true, false, WLS_ISA_GFX1010},
     {"gfx10-3-generic", "gfx10-3-generic", WLS_GFX1030, 0x53, false, false, WLS_ISA_GFX1030},
     {"gfx11-generic", "gfx11-generic", WLS_GFX11, 0x54, false, false, WLS_ISA_GFX1100},
+    {"gfx11-7-generic", "gfx1153", WLS_GFX1150, 0x62, false, false, WLS_ISA_GFX1170},
     {"gfx12-generic", "gfx12-generic", WLS_GFX1200, 0x59, false, false, WLS_ISA_GFX1200},
+    {"gfx12-5-generic", "gfx1250", WLS_GFX1250, 0x5b, true, true, WLS_ISA_GFX1250},
 };
+
+/* A generation with encodings of its own, which the LLVM behind our opcode table does not have. */
+static const struct {
+    const char *name;
+    uint32_t elf_machine;
+} later_processors[] = {{"gfx1310", 0x50}, {"gfx13-generic", 0x63}};
 
 /* The names that LLVM also takes for gfx8 chips (AMDGPUUsage). */
 static const struct {
@@ -70,6 +87,33 @@ static const char supported[] = "supported are gfx803 to gfx950, gfx10, gfx11 an
 const wls_processor *wls_processor_at(size_t index)
 {
     return index < WLS_COUNT_OF(processors) ? &processors[index] : NULL;
+}
+
+bool wls_runs_generic_code(const wls_processor *chip, const wls_processor *generic)
+{
+    /* gfx1170 shares a family with gfx1150, but not its matrix instructions. */
+    return strstr(generic->name, "-generic") && (chip->families & generic->families) &&
+           (chip->isa == WLS_ISA_GFX1170) == (generic->isa == WLS_ISA_GFX1170);
+}
+
+static wls_status fail_on_later_chip(wls_text name, wls_error *error)
+{
+    return wls_fail(error, WLS_ERR_UNSUPPORTED,
+                    "unsupported target `%.*s`, which is newer than this release of waitless; %s",
+                    WLS_SHOW(name), supported);
+}
+
+/* Whether the name may well be a real chip's, of which the nearest that we know would be the wrong
+ * one: it is "gfx" and three or four digits, and not that nearest name with its digits swapped. */
+static bool may_be_another_chip(wls_text name, const char *nearest)
+{
+    size_t size = strlen("gfx");
+    bool is_swapped = name.size == strlen(nearest);
+    for (; size < name.size && isxdigit((uint8_t)name.data[size]); size++)
+        is_swapped = is_swapped && strchr(nearest, name.data[size]) &&
+                     memchr(name.data, nearest[size], name.size);
+    return wls_text_starts_with(name, "gfx") && size == name.size && (size == 6 || size == 7) &&
+           !is_swapped;
 }
 
 static wls_target plain_target(const wls_processor *processor)
@@ -92,11 +136,13 @@ static wls_status find_processor(wls_text name, wls_target *target, wls_error *e
             return WLS_OK;
         }
     }
+    for (size_t i = 0; i < WLS_COUNT_OF(later_processors); i++)
+        if (wls_text_is_ignoring_case(name, later_processors[i].name))
+            return fail_on_later_chip(name, error);
     wls_suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < WLS_COUNT_OF(processors); i++)
         wls_offer_name(&suggestion, processors[i].name);
-    bool is_too_old = wls_text_starts_with(name, "gfx6") || wls_text_starts_with(name, "gfx7");
-    if (suggestion.best && !is_too_old)
+    if (suggestion.best && !may_be_another_chip(name, suggestion.best))
         return wls_fail(error, WLS_ERR_UNSUPPORTED,
                         "unsupported target `%.*s` (did you mean `%s`?); %s", WLS_SHOW(name),
                         suggestion.best, supported);
@@ -115,19 +161,29 @@ static wls_text take_part(wls_text *rest, const char *separators)
     return part;
 }
 
+/* Clang's rules (TargetID.cpp): a chip takes only the settings that it has, and each once. `seen`
+ * has a bit for each. */
 static wls_status set_feature(wls_target *target, wls_text name, wls_setting setting,
-                              wls_error *error)
+                              unsigned *seen, wls_error *error)
 {
     bool is_xnack = wls_text_is_ignoring_case(name, "xnack");
-    if (!is_xnack && !wls_text_is_ignoring_case(name, "sramecc") && !wls_text_is(name, "sram-ecc"))
+    /* Compilers that wrote `sram-ecc` wrote it for chips that lack it too. */
+    bool is_old_name = wls_text_is(name, "sram-ecc");
+    if (!is_xnack && !is_old_name && !wls_text_is_ignoring_case(name, "sramecc"))
         return wls_fail(error, WLS_ERR_UNSUPPORTED,
                         "unknown target feature `%.*s`; known are xnack and sramecc",
                         WLS_SHOW(name));
     const wls_processor *processor = target->processor;
-    if (is_xnack ? processor->has_xnack : processor->has_sramecc)
+    if (*seen >> is_xnack & 1)
+        return wls_fail(error, WLS_ERR_UNSUPPORTED, "the target sets %.*s twice", WLS_SHOW(name));
+    *seen |= 1u << is_xnack;
+    if (wls_has_settings(processor) && (is_xnack ? processor->has_xnack : processor->has_sramecc))
         *(is_xnack ? &target->xnack : &target->sramecc) = setting;
-    else if (is_xnack && setting == WLS_ON)
-        return wls_fail(error, WLS_ERR_UNSUPPORTED, "%s has no xnack", processor->name);
+    else if (!is_old_name)
+        return wls_fail(error, WLS_ERR_UNSUPPORTED,
+                        "%s has no %.*s setting, and clang rejects a target that gives one; leave "
+                        "it out",
+                        processor->name, WLS_SHOW(name));
     return WLS_OK;
 }
 
@@ -147,7 +203,7 @@ wls_status wls_parse_target(wls_text text, wls_target *target, wls_error *error)
     const char *separator = is_old_style ? "+" : ":";
     wls_target parsed;
     WLS_TRY(find_processor(take_part(&rest, separator), &parsed, error));
-    while (rest.size > 0) {
+    for (unsigned seen = 0; rest.size > 0;) {
         wls_text feature = take_part(&rest, separator);
         bool is_off = !is_old_style && feature.size > 0 && feature.data[feature.size - 1] == '-';
         if (!is_old_style && !is_off &&
@@ -155,7 +211,7 @@ wls_status wls_parse_target(wls_text text, wls_target *target, wls_error *error)
             return wls_fail(error, WLS_ERR_UNSUPPORTED, "target feature `%.*s` needs a + or a -",
                             WLS_SHOW(feature));
         feature.size -= !is_old_style;
-        WLS_TRY(set_feature(&parsed, feature, is_off ? WLS_OFF : WLS_ON, error));
+        WLS_TRY(set_feature(&parsed, feature, is_off ? WLS_OFF : WLS_ON, &seen, error));
     }
     *target = parsed;
     return WLS_OK;
@@ -169,6 +225,9 @@ wls_status wls_target_from_elf(uint32_t elf_machine, wls_target *target, wls_err
             return WLS_OK;
         }
     }
+    for (size_t i = 0; i < WLS_COUNT_OF(later_processors); i++)
+        if (later_processors[i].elf_machine == elf_machine)
+            return fail_on_later_chip(wls_text_of(later_processors[i].name), error);
     return wls_fail(error, WLS_ERR_UNSUPPORTED, "unsupported target (ELF machine %#x); %s",
                     elf_machine, supported);
 }

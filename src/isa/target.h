@@ -63,9 +63,18 @@ static inline bool wls_target_in(const wls_target *target, wls_families families
     return (target->processor->families & families) != 0;
 }
 
+/* Whether a target may say that xnack and sramecc are on or off. gfx1250 always has both. */
+static inline bool wls_has_settings(const wls_processor *processor)
+{
+    return !(processor->families & WLS_GFX1250);
+}
+
+/* Whether `generic` is a generic name whose code runs on `chip`. */
+bool wls_runs_generic_code(const wls_processor *chip, const wls_processor *generic);
+
 /* Reads "gfx942", "gfx90a:sramecc+:xnack-", or the same after a triple such as
- * "amdgcn-amd-amdhsa--". Sets the chip's usual wave size. An unknown or unsupported name is
- * WLS_ERR_UNSUPPORTED, with a suggestion where one is near. */
+ * "amdgcn-amd-amdhsa--". Sets the chip's usual wave size. An unknown or unsupported name, or
+ * a setting that clang would reject, is WLS_ERR_UNSUPPORTED. */
 wls_status wls_parse_target(wls_text text, wls_target *target, wls_error *error);
 /* Fails if the chip cannot run waves of that size. */
 wls_status wls_set_wave_size(wls_target *target, unsigned wave_size, wls_error *error);

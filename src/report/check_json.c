@@ -1,152 +1,250 @@
-/* Findings as JSON, one a line, so that a large report is never held as a tree. */
+/* A report as JSON, with one finding to a line. docs/usage.md lists the fields. Everything here is
+ * read from the public structures, so that the library gives all that JSON does. */
 #include "report/formats.h"
 
-#include "check/rules.h"
-
-static json_t *line_json(const waitless_place *place)
+static void write_source_line(wls_json *json, const waitless_source *source)
 {
-    return wls_json_number(place->line, place->line);
+    wls_json_string(json, "file", source->file);
+    wls_json_unsigned(json, "line", source->line);
+    wls_json_optional(json, "column", source->column != 0, source->column);
 }
 
-static json_t *address_json(const waitless_place *place)
+static void write_source(wls_json *json, const waitless_source *source)
 {
-    return wls_json_number(place->address != WAITLESS_NO_ADDRESS, place->address);
-}
-
-static json_t *source_json(const wls_quote *quote)
-{
-    const wls_source_line *source = &quote->compiled_from;
-    return source->file
-               ? json_pack("{ss sI}", "file", source->file, "line", (json_int_t)source->line)
-               : json_null();
-}
-
-static json_t *quote_json(const wls_quote *quote)
-{
-    if (!quote)
-        return json_null();
-    return json_pack("{so so ss ss ss? so}", "line", line_json(&quote->place), "address",
-                     address_json(&quote->place), "file", quote->place.file, "instruction",
-                     quote->place.instruction, "note", quote->note, "source", source_json(quote));
-}
-
-/* The contract promises an object, even where a finding has no producer. */
-static json_t *producer_json(const wls_record *record)
-{
-    return record->producer ? quote_json(record->producer)
-                            : json_pack("{sn sn}", "line", "address");
-}
-
-static json_t *path_json(const wls_record *record)
-{
-    json_t *path = json_array();
-    for (uint32_t i = 0; i < record->step_count; i++) {
-        const wls_shown_step *step = &record->steps[i];
-        wls_json_append(&path, json_pack("{so so ss sb ss?}", "line", line_json(&step->place),
-                                         "address", address_json(&step->place), "instruction",
-                                         step->place.instruction, "taken", step->taken, "condition",
-                                         step->condition));
+    if (!source) {
+        wls_json_null(json, "source");
+        return;
     }
-    return path;
-}
-
-static json_t *exposure_json(const wls_record *record)
-{
-    const waitless_finding *finding = &record->finding;
-    if (!record->has_exposure)
-        return json_null();
-    return json_pack("{ss sI sI}", "level", wls_exposure_name(finding), "least_clocks",
-                     (json_int_t)finding->least_clocks, "usual_latency",
-                     (json_int_t)finding->usual_latency);
-}
-
-json_t *wls_finding_json(const wls_record *record)
-{
-    const waitless_finding *finding = &record->finding;
-    const wls_subject *subject = record->subject;
-    /* clang-format off */
-    return json_pack("{ss ss ss ss ss so so so ss? ss ss ss? so so sb so ss? sb so ss ss ss?}",
-        "rule", finding->rule,
-        "kind", wls_kind_name(record->rule->kind),
-        "severity", finding->is_error ? "error" : "warning",
-        "file", finding->consumer->file,
-        "function", subject->name,
-        "line", line_json(finding->consumer),
-        "address", address_json(finding->consumer),
-        "producer", producer_json(record),
-        "needs", finding->needs,
-        "message", finding->message,
-        "instruction", finding->consumer->instruction,
-        "registers", record->registers,
-        "wait", quote_json(record->wait),
-        "path", path_json(record),
-        "paths_merged", record->paths_merged,
-        "exposure", exposure_json(record),
-        "note", record->note,
-        "inline_assembly", record->consumer->in_inline_assembly,
-        "source", source_json(record->consumer),
-        "demangled", subject->demangled,
-        "target", subject->target,
-        "part", subject->part);
-    /* clang-format on */
-}
-
-void wls_write_gaps_json(wls_writer *writer, const wls_report *report)
-{
-    wls_writef(writer, "\"not_analysed\": [");
-    for (uint32_t i = 0; i < report->gaps.count; i++) {
-        const wls_gap *gap = &report->gaps.items[i];
-        wls_write_json_item(writer, i,
-                            json_pack("{ss ss? ss ss? ss?}", "file", gap->gap.file, "function",
-                                      gap->gap.function, "reason", gap->gap.reason, "target",
-                                      gap->subject->target, "part", gap->subject->part));
+    wls_json_object(json, "source");
+    write_source_line(json, source);
+    wls_json_array(json, "inlined_at");
+    while ((source = source->inlined_at)) {
+        wls_json_object(json, NULL);
+        write_source_line(json, source);
+        wls_json_end(json);
     }
-    wls_writef(writer, "]");
+    wls_json_end(json);
+    wls_json_end(json);
 }
 
-static void write_states(wls_writer *writer, const wls_report *report)
+static void write_place_members(wls_json *json, const waitless_place *place)
 {
-    wls_writef(writer, ",\n \"states\": [");
+    wls_json_string(json, "file", place->file);
+    wls_json_place(json, place->line, place->address);
+    wls_json_optional(json, "column", place->column != 0, place->column);
+    wls_json_string(json, "instruction", place->instruction);
+    wls_json_bool(json, "inline_assembly", place->in_inline_assembly);
+    write_source(json, place->source);
+}
+
+static void write_place(wls_json *json, const char *key, const waitless_place *place)
+{
+    if (!place) {
+        wls_json_null(json, key);
+        return;
+    }
+    wls_json_object(json, key);
+    write_place_members(json, place);
+    wls_json_string(json, "note", place->note);
+    wls_json_end(json);
+}
+
+/* This is an object even where a finding has no producer. */
+static void write_producer(wls_json *json, const waitless_place *producer)
+{
+    if (producer) {
+        write_place(json, "producer", producer);
+        return;
+    }
+    wls_json_object(json, "producer");
+    wls_json_place(json, 0, WLS_NO_ADDRESS);
+    wls_json_end(json);
+}
+
+static void write_path(wls_json *json, const waitless_finding *finding)
+{
+    wls_json_array(json, "path");
+    for (const waitless_step *step = finding->path; step; step = step->next) {
+        wls_json_object(json, NULL);
+        wls_json_place(json, step->branch->line, step->branch->address);
+        wls_json_string(json, "instruction", step->branch->instruction);
+        wls_json_bool(json, "taken", step->taken);
+        wls_json_string(json, "condition", step->condition);
+        wls_json_end(json);
+    }
+    wls_json_end(json);
+    wls_json_bool(json, "paths_merged", finding->paths_merged);
+}
+
+static void write_exposure(wls_json *json, const waitless_finding *finding)
+{
+    if (!finding->exposure) {
+        wls_json_null(json, "exposure");
+        return;
+    }
+    wls_json_object(json, "exposure");
+    wls_json_string(json, "level", finding->exposure);
+    wls_json_unsigned(json, "least_clocks", finding->least_clocks);
+    wls_json_unsigned(json, "usual_latency", finding->usual_latency);
+    wls_json_end(json);
+}
+
+static void write_waves(wls_json *json, const waitless_waves *waves)
+{
+    if (!waves) {
+        wls_json_null(json, "waves");
+        return;
+    }
+    wls_json_object(json, "waves");
+    wls_json_unsigned(json, "first", waves->first);
+    wls_json_unsigned(json, "second", waves->second);
+    wls_json_unsigned(json, "byte", waves->byte);
+    wls_json_end(json);
+}
+
+void wls_write_finding_json(wls_json *json, const char *key, const waitless_finding *finding)
+{
+    wls_json_object(json, key);
+    wls_json_string(json, "rule", finding->rule);
+    wls_json_string(json, "kind", finding->kind);
+    wls_json_string(json, "severity", wls_severity_name(finding->is_error));
+    wls_json_unsigned(json, "cause", finding->cause);
+    wls_json_string(json, "message", finding->message);
+    write_place_members(json, finding->consumer);
+    wls_json_string(json, "function", finding->function);
+    wls_json_string(json, "demangled", finding->demangled);
+    wls_json_string(json, "target", finding->target);
+    wls_json_string(json, "part", finding->part);
+    wls_json_string(json, "registers", finding->registers);
+    write_producer(json, finding->producer);
+    write_place(json, "wait", finding->wait);
+    write_place(json, "barrier", finding->barrier);
+    write_waves(json, finding->waves);
+    write_path(json, finding);
+    write_exposure(json, finding);
+    wls_json_string(json, "note", finding->note);
+    wls_json_string(json, "needs", finding->needs);
+    write_place(json, "needs_before", finding->needs_before);
+    wls_json_string(json, "help", finding->help);
+    wls_json_end(json);
+}
+
+static void write_causes(wls_json *json, const wls_report *report)
+{
+    wls_json_lines(json, "causes");
+    for (uint32_t i = 0; i < report->cause_count; i++) {
+        const waitless_cause *cause = &report->causes.items[i]->cause;
+        wls_json_object(json, NULL);
+        wls_json_string(json, "rule", cause->rule);
+        wls_json_string(json, "severity", wls_severity_name(cause->is_error));
+        wls_json_string(json, "shape", cause->shape);
+        wls_json_unsigned(json, "findings", cause->findings);
+        wls_json_unsigned(json, "files", cause->files);
+        wls_json_unsigned(json, "example", cause->example);
+        wls_json_end(json);
+    }
+    wls_json_end(json);
+}
+
+void wls_write_gap_json(wls_json *json, const waitless_gap *gap)
+{
+    wls_json_object(json, NULL);
+    wls_json_string(json, "file", gap->file);
+    wls_json_string(json, "function", gap->function);
+    wls_json_optional(json, "line", gap->line != 0, gap->line);
+    wls_json_string(json, "reason", gap->reason);
+    wls_json_string(json, "target", gap->target);
+    wls_json_string(json, "part", gap->part);
+    wls_json_end(json);
+}
+
+void wls_write_gaps_json(wls_json *json, const wls_report *report)
+{
+    wls_json_lines(json, "not_analysed");
+    for (uint32_t i = 0; i < report->gaps.count; i++)
+        wls_write_gap_json(json, &report->gaps.items[i].gap);
+    wls_json_end(json);
+}
+
+static void write_states(wls_json *json, const wls_report *report)
+{
+    wls_json_lines(json, "states");
     for (uint32_t i = 0; i < report->states.count; i++) {
-        const wls_state *state = &report->states.items[i];
-        wls_write_json_item(writer, i,
-                            json_pack("{ss ss so so ss?}", "file", state->place.file, "function",
-                                      state->subject->name, "line", line_json(&state->place),
-                                      "address", address_json(&state->place), "in_flight",
-                                      state->in_flight));
+        const waitless_state *state = &report->states.items[i].state;
+        wls_json_object(json, NULL);
+        wls_json_string(json, "file", state->place->file);
+        wls_json_string(json, "function", state->function);
+        wls_json_place(json, state->place->line, state->place->address);
+        wls_json_string(json, "in_flight", state->in_flight);
+        wls_json_end(json);
     }
-    wls_writef(writer, "]");
+    wls_json_end(json);
 }
 
-static json_t *summary_json(const waitless_summary *summary)
+static void write_stale_entries(wls_json *json, const wls_report *report)
 {
-    /* clang-format off */
-    return json_pack("{sI sI sI sI sI sI sI sI sI}",
-        "files", (json_int_t)summary->files,
-        "functions", (json_int_t)summary->functions,
-        "instructions", (json_int_t)summary->instructions,
-        "errors", (json_int_t)summary->errors,
-        "warnings", (json_int_t)summary->warnings,
-        "unproved", (json_int_t)summary->unproved,
-        "unreachable", (json_int_t)summary->unreachable,
-        "silenced", (json_int_t)summary->silenced,
-        "not_analysed", (json_int_t)summary->not_analysed);
-    /* clang-format on */
+    wls_json_lines(json, "stale");
+    for (uint32_t i = 0; i < report->stale_entries.count; i++) {
+        const waitless_stale_entry *entry = &report->stale_entries.items[i];
+        wls_json_object(json, NULL);
+        wls_json_string(json, "baseline", entry->baseline);
+        wls_json_string(json, "file", entry->file);
+        wls_json_string(json, "target", entry->target);
+        wls_json_string(json, "function", entry->function);
+        wls_json_string(json, "rule", entry->rule);
+        wls_json_string(json, "consumer", entry->consumer);
+        wls_json_string(json, "producer", entry->producer);
+        wls_json_unsigned(json, "count", entry->count);
+        wls_json_end(json);
+    }
+    wls_json_end(json);
+}
+
+static void write_strings(wls_json *json, const char *key, const wls_string_set *set)
+{
+    wls_json_array(json, key);
+    for (uint32_t i = 0; i < set->list.count; i++)
+        wls_json_string(json, NULL, set->list.items[i]);
+    wls_json_end(json);
+}
+
+static void write_summary(wls_json *json, const waitless_summary *summary)
+{
+    wls_json_object(json, "summary");
+    wls_json_unsigned(json, "files", summary->files);
+    wls_json_unsigned(json, "functions", summary->functions);
+    wls_json_unsigned(json, "instructions", summary->instructions);
+    wls_json_unsigned(json, "errors", summary->errors);
+    wls_json_unsigned(json, "warnings", summary->warnings);
+    wls_json_unsigned(json, "unproved", summary->unproved);
+    wls_json_unsigned(json, "unreachable", summary->unreachable);
+    wls_json_unsigned(json, "lds_accesses", summary->lds_accesses);
+    wls_json_unsigned(json, "lds_unproved", summary->lds_unproved);
+    wls_json_unsigned(json, "silenced", summary->silenced);
+    wls_json_unsigned(json, "stale", summary->stale);
+    wls_json_unsigned(json, "not_analysed", summary->not_analysed);
+    wls_json_end(json);
+}
+
+void wls_write_report_members(wls_json *json, const wls_report *report)
+{
+    write_causes(json, report);
+    wls_json_lines(json, "findings");
+    for (uint32_t i = 0; i < report->records.count && !json->writer->failed; i++)
+        wls_write_finding_json(json, NULL, &report->records.items[i].finding);
+    wls_json_end(json);
+    wls_write_gaps_json(json, report);
+    if (report->states.count)
+        write_states(json, report);
+    write_stale_entries(json, report);
+    write_strings(json, "notes", &report->notes);
+    write_strings(json, "targets", &report->targets);
+    write_summary(json, &report->summary);
 }
 
 void wls_write_report_json(wls_writer *writer, const wls_report *report)
 {
-    wls_writef(writer, "{\"schema\": 1,\n \"findings\": [");
-    for (uint32_t i = 0; i < report->records.count && !writer->failed; i++)
-        wls_write_json_item(writer, i, wls_finding_json(&report->records.items[i]));
-    wls_writef(writer, "],\n ");
-    wls_write_gaps_json(writer, report);
-    if (report->states.count)
-        write_states(writer, report);
-    wls_writef(writer, ",\n \"notes\": [");
-    for (uint32_t i = 0; i < report->notes.count; i++)
-        wls_write_json_item(writer, i, json_string(report->notes.items[i]));
-    wls_writef(writer, "],\n \"summary\": ");
-    wls_write_json(writer, summary_json(&report->summary));
-    wls_writef(writer, "}\n");
+    wls_json json = wls_json_start(writer);
+    wls_write_report_members(&json, report);
+    wls_json_finish(&json);
 }

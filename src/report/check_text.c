@@ -1,234 +1,150 @@
-/* Findings for a terminal. The first line has the shape that editors know from compilers. */
+/* A report for a terminal. A short one shows each finding, and a long one each cause. */
 #include "report/formats.h"
+
+#include "report/finding_text.h"
 
 #include <inttypes.h>
 
 enum {
-    MOST_STEPS_SHOWN = 8, /* a longer path is shown by its two ends */
+    MOST_FINDINGS_IN_SHORT_REPORT = 20,
+    MOST_STALE_ENTRIES_SHOWN = 10,
     PLACES_IN_A_LINE = 10,
 };
 
-static const char *short_place(wls_arena *arena, const waitless_place *place)
+static const char *count_of(wls_arena *arena, uint64_t count, const char *noun)
 {
-    return place->line ? wls_format(arena, "%u", place->line)
-                       : wls_format(arena, "0x%" PRIx64, place->address);
+    return wls_format(arena, "%" PRIu64 " %s%s", count, noun, wls_plural(count));
 }
 
-static const char *subject_name(wls_arena *arena, const wls_subject *subject)
-{
-    const char *name =
-        subject->name[0] ? wls_format(arena, "`%s`", subject->demangled) : "code with no label";
-    return wls_format(arena, "%s (%s)", name, subject->part ? subject->part : subject->target);
-}
-
-typedef struct layout {
-    wls_writer *writer;
-    const wls_record *record;
-    int margin; /* the width of the line numbers */
-} layout;
-
-static void write_margin(const layout *page, const char *label, char rule)
-{
-    wls_write_styled(page->writer, WLS_BLUE, "%*s %c", page->margin + 1, label, rule);
-}
-
-static void write_quote(const layout *page, const wls_quote *quote, wls_style style, char mark)
-{
-    wls_writer *writer = page->writer;
-    if (strcmp(quote->place.file, page->record->consumer->place.file) != 0) {
-        write_margin(page, "", ':');
-        wls_writef(writer, " in %s\n", quote->place.file);
-    }
-    write_margin(page, short_place(writer->scratch, &quote->place), '|');
-    if (quote->source_line)
-        wls_writef(writer, " %s\n", quote->source_line);
-    if (quote->source_line && quote->expansion)
-        write_margin(page, "", '>');
-    if (quote->expansion)
-        wls_writef(writer, " %s\n", quote->expansion);
-
-    char *marks = WLS_NEW_ARRAY(writer->scratch, char, (size_t)quote->caret_width + 1);
-    memset(marks, mark, quote->caret_width);
-    write_margin(page, "", '|');
-    wls_write_styled(writer, style, " %*s%s%s%s", (int)quote->caret_column, "", marks,
-                     quote->note ? " " : "", quote->note ? quote->note : "");
-    wls_writef(writer, "\n");
-}
-
-static void write_remark(const layout *page, const char *label, const char *text)
-{
-    write_margin(page, "", '=');
-    wls_write_styled(page->writer, WLS_BOLD, " %s:", label);
-    wls_writef(page->writer, " %s\n", text);
-}
-
-static void write_path(const layout *page)
-{
-    const wls_record *record = page->record;
-    wls_arena *arena = page->writer->scratch;
-    for (uint32_t i = 0; i < record->step_count; i++) {
-        if (i == MOST_STEPS_SHOWN / 2 && record->step_count > MOST_STEPS_SHOWN + 1) {
-            uint32_t skipped = record->step_count - MOST_STEPS_SHOWN;
-            write_remark(page, "path", wls_format(arena, "... %u more branches ...", skipped));
-            i += skipped;
-        }
-        const wls_shown_step *step = &record->steps[i];
-        write_remark(page, "path",
-                     wls_format(arena, "`%s` at %s%s is %s%s%s", step->place.instruction,
-                                step->place.line ? "line " : "", short_place(arena, &step->place),
-                                step->taken ? "taken" : "not taken",
-                                step->condition ? ", which needs " : "",
-                                step->condition ? step->condition : ""));
-    }
-    if (record->paths_merged)
-        write_remark(page, "note",
-                     "there were too many paths to tell apart, so this one may be unable to run");
-}
-
-const char *wls_advice(wls_arena *arena, const wls_record *record)
-{
-    if (!record->finding.needs)
-        return NULL;
-    if (record->cure_kind == WLS_CURE_OPERAND)
-        return wls_format(arena, "give it `%s`", record->finding.needs);
-    wls_builder advice = {.arena = arena};
-    wls_text rest = wls_text_of(record->finding.needs);
-    for (wls_text line; wls_next_line(&rest, &line);)
-        wls_appendf(&advice, "%s`%.*s`",
-                    !advice.size ? "insert "
-                    : rest.size  ? ", "
-                                 : " and ",
-                    WLS_SHOW(line));
-    wls_appendf(&advice, record->cure_goes_after ? " after it" : " before it");
-    return wls_built(&advice);
-}
-
-static void write_source_remark(const layout *page, const char *role, const wls_quote *quote)
-{
-    wls_arena *arena = page->writer->scratch;
-    if (quote && quote->compiled_from.file)
-        write_remark(page, "source",
-                     wls_format(arena, "the %s comes from %s%s:%u", role,
-                                quote->in_macro ? "the macro at " : "", quote->compiled_from.file,
-                                quote->compiled_from.line));
-    if (quote && quote->in_inline_assembly)
-        write_remark(page, "note",
-                     wls_format(arena,
-                                "the %s is in inline assembly, which the compiler does not "
-                                "look into",
-                                role));
-}
-
-static void write_remarks(const layout *page)
-{
-    const wls_record *record = page->record;
-    const waitless_finding *finding = &record->finding;
-    wls_arena *arena = page->writer->scratch;
-    write_path(page);
-    write_source_remark(page, "producer", record->producer);
-    write_source_remark(page, "consumer", record->consumer);
-    if (record->note)
-        write_remark(page, "note", record->note);
-    if (record->has_exposure)
-        write_remark(page, "exposure",
-                     wls_format(arena,
-                                "%s; as little as %u clock%s after an operation that usually "
-                                "takes %u",
-                                wls_exposure_name(finding), finding->least_clocks,
-                                wls_plural(finding->least_clocks), finding->usual_latency));
-    if (finding->needs)
-        write_remark(page, "help", wls_advice(arena, record));
-}
-
-static int place_width(wls_arena *arena, const wls_quote *quote)
-{
-    return (int)strlen(short_place(arena, &quote->place));
-}
+/* ---- Every finding ----------------------------------------------------------------------- */
 
 static bool same_or_both_null(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static bool is_hazard_warning(const wls_record *record)
+static bool repeats(const wls_reported_finding *later, const wls_reported_finding *first)
 {
-    return record->finding.is_hazard && !record->finding.is_error;
+    const waitless_finding *a = &later->finding, *b = &first->finding;
+    return later->subject == first->subject && later->rule == first->rule && a->is_hazard &&
+           !a->is_error && !b->is_error && same_or_both_null(a->note, b->note) &&
+           same_or_both_null(a->needs, b->needs) &&
+           strcmp(a->consumer->file, b->consumer->file) == 0;
 }
 
-/* An unrolled kernel repeats an idiom hundreds of times, and with it any doubt about that idiom.
- * So later warnings of its function that say the same are listed by place, and marked as shown. */
-static void write_repeats(const layout *page, const wls_record *end, bool *shown)
+/* An unrolled kernel repeats an idiom, and with it any doubt about that idiom. So later hazard
+ * warnings of its function that say the same are listed by place, and marked as shown. */
+static void write_repeats(wls_writer *writer, const wls_report *report, uint32_t first, bool *shown)
 {
-    const wls_record *first = page->record;
-    wls_builder places = {.arena = page->writer->scratch};
+    const wls_reported_finding *records = report->records.items;
+    wls_builder places = {.arena = writer->scratch};
     unsigned count = 0;
-    for (const wls_record *next = first + 1; next < end && next->subject == first->subject;
-         next++) {
-        if (!is_hazard_warning(next) || next->rule != first->rule ||
-            !same_or_both_null(next->note, first->note) ||
-            !same_or_both_null(next->finding.needs, first->finding.needs) ||
-            strcmp(next->consumer->place.file, first->consumer->place.file) != 0)
+    for (uint32_t i = first + 1; i < report->records.count; i++) {
+        if (!repeats(&records[i], &records[first]))
             continue;
-        shown[next - first] = true;
+        shown[i] = true;
         wls_appendf(&places, "%s%s", places.size ? ", " : "",
-                    short_place(places.arena, &next->consumer->place));
+                    wls_short_place(places.arena, records[i].finding.consumer));
         if (++count % PLACES_IN_A_LINE == 0) {
-            write_remark(page, "also at", wls_built(&places));
+            wls_write_remark(writer, &records[first], "also at", wls_built(&places));
             places.size = 0;
         }
     }
     if (places.size)
-        write_remark(page, "also at", wls_built(&places));
+        wls_write_remark(writer, &records[first], "also at", wls_built(&places));
 }
 
-/* `shown` runs beside the records from this one to `end`. */
-static void write_finding(wls_writer *writer, const wls_record *record, const wls_record *end,
-                          bool *shown)
+static void write_short_report(wls_writer *writer, const wls_report *report)
+{
+    bool shown[MOST_FINDINGS_IN_SHORT_REPORT] = {0};
+    for (uint32_t i = 0; i < report->records.count; i++) {
+        if (shown[i])
+            continue;
+        wls_write_finding_text(writer, &report->records.items[i], false);
+        write_repeats(writer, report, i, shown);
+        wls_put(writer, "\n");
+    }
+}
+
+static void write_chosen_findings(wls_writer *writer, const wls_report *report)
+{
+    for (uint32_t i = 0; i < report->records.count && !writer->failed; i++) {
+        const wls_reported_finding *record = &report->records.items[i];
+        if (report->shows_one_cause && record->finding.cause != report->shown_cause)
+            continue;
+        wls_write_finding_text(writer, record, false);
+        wls_put(writer, "\n");
+    }
+}
+
+/* ---- Every cause ------------------------------------------------------------------------- */
+
+static void write_table_of_causes(wls_writer *writer, const wls_report *report)
+{
+    int width = (int)strlen("rule");
+    for (uint32_t i = 0; i < report->cause_count; i++)
+        width = WLS_MAX(width, (int)strlen(report->causes.items[i]->cause.rule));
+    wls_write_styled(writer, WLS_BOLD, "%u findings have %s, worst first:\n\n",
+                     report->records.count,
+                     count_of(writer->scratch, report->cause_count, "cause"));
+    wls_write_styled(writer, WLS_DIM, "cause  severity  exposure   findings  files  %-*s  %s\n",
+                     width, "rule", "instructions");
+    bool has_exposure = false;
+    for (uint32_t i = 0; i < report->cause_count; i++) {
+        const waitless_cause *cause = &report->causes.items[i]->cause;
+        const char *exposure = report->records.items[cause->example].finding.exposure;
+        has_exposure |= exposure != NULL;
+        wls_writef(writer, "%5u  ", i + 1);
+        wls_write_styled(writer, cause->is_error ? WLS_RED : WLS_YELLOW, "%-8s",
+                         wls_severity_name(cause->is_error));
+        wls_writef(writer, "  %-9s %9" PRIu64 " %6" PRIu64 "  %-*s  %s\n",
+                   exposure ? exposure : "-", cause->findings, cause->files, width, cause->rule,
+                   cause->shape);
+    }
+    if (has_exposure)
+        wls_write_styled(writer, WLS_DIM,
+                         "\nExposure is how readily a missing wait shows: at once (immediate), "
+                         "often (likely),\nor only when memory is slow (latent).\n");
+    wls_put(writer, "\n");
+}
+
+static void write_causes(wls_writer *writer, const wls_report *report)
 {
     wls_arena *arena = writer->scratch;
-    wls_arena_mark mark = wls_arena_save(arena);
-    const waitless_finding *finding = &record->finding;
-    wls_style style = finding->is_error ? WLS_RED : WLS_YELLOW;
-    wls_write_styled(writer, WLS_BOLD, "%s:%s: ", finding->consumer->file,
-                     short_place(arena, finding->consumer));
-    wls_write_styled(writer, style, "%s: ", finding->is_error ? "error" : "warning");
-    wls_write_styled(writer, WLS_BOLD, "%s", finding->message);
-    wls_writef(writer, " [%s]\n", finding->rule);
-
-    layout page = {writer, record, WLS_MAX(3, place_width(arena, record->consumer))};
-    if (record->producer)
-        page.margin = WLS_MAX(page.margin, place_width(arena, record->producer));
-    if (record->wait)
-        page.margin = WLS_MAX(page.margin, place_width(arena, record->wait));
-    write_margin(&page, "", ':');
-    wls_writef(writer, " in %s\n", subject_name(arena, record->subject));
-    if (record->producer)
-        write_quote(&page, record->producer, WLS_BLUE, '-');
-    if (record->wait)
-        write_quote(&page, record->wait, WLS_BLUE, '-');
-    write_quote(&page, record->consumer, style, '^');
-    write_remarks(&page);
-    if (is_hazard_warning(record))
-        write_repeats(&page, end, shown);
-    wls_writef(writer, "\n");
-    wls_arena_restore(arena, mark);
+    write_table_of_causes(writer, report);
+    for (uint32_t i = 0; i < report->cause_count && !writer->failed; i++) {
+        const waitless_cause *cause = &report->causes.items[i]->cause;
+        const wls_reported_finding *example = &report->records.items[cause->example];
+        wls_write_finding_text(writer, example, true);
+        wls_write_remark(writer, example, wls_format(arena, "cause %u", i + 1),
+                         wls_format(arena, "%s in %s", count_of(arena, cause->findings, "finding"),
+                                    count_of(arena, cause->files, "file")));
+        wls_put(writer, "\n");
+    }
+    if (report->cause_count < report->records.count)
+        wls_put(writer, "note: that is one example of each cause; `waitless check --cause N` shows "
+                        "every finding of one, and --all shows them all\n");
 }
+
+/* ---- The rest ---------------------------------------------------------------------------- */
 
 static void write_states(wls_writer *writer, const wls_report *report)
 {
+    wls_arena *arena = writer->scratch;
     for (uint32_t i = 0; i < report->states.count; i++) {
-        wls_arena_mark mark = wls_arena_save(writer->scratch);
-        const wls_state *state = &report->states.items[i];
-        if (state->index == 0)
+        wls_arena_mark mark = wls_arena_save(arena);
+        const wls_state_dump *dump = &report->states.items[i];
+        const waitless_state *state = &dump->state;
+        if (dump->index == 0)
             wls_write_styled(writer, WLS_BOLD, "%s: in flight before each line of %s\n",
-                             state->subject->file, subject_name(writer->scratch, state->subject));
-        wls_write_styled(writer, WLS_BLUE, "%7s |", short_place(writer->scratch, &state->place));
-        wls_writef(writer, " %-*s", state->in_flight ? 56 : 0, state->place.instruction);
+                             dump->subject->file, wls_subject_name(arena, dump->subject));
+        wls_write_styled(writer, WLS_BLUE, "%7s |", wls_short_place(arena, state->place));
+        wls_writef(writer, " %-*s", state->in_flight ? 56 : 0, state->place->instruction);
         if (state->in_flight)
             wls_write_styled(writer, WLS_DIM, " ; %s", state->in_flight);
-        bool is_last = i + 1 == report->states.count || state[1].index == 0;
-        wls_writef(writer, is_last ? "\n\n" : "\n");
-        wls_arena_restore(writer->scratch, mark);
+        bool is_last = i + 1 == report->states.count || dump[1].index == 0;
+        wls_put(writer, is_last ? "\n\n" : "\n");
+        wls_arena_restore(arena, mark);
     }
 }
 
@@ -241,20 +157,42 @@ void wls_write_gaps_text(wls_writer *writer, const wls_report *report)
         wls_arena_mark mark = wls_arena_save(writer->scratch);
         wls_write_styled(writer, WLS_BOLD, "%s: ", gap->gap.file);
         wls_write_styled(writer, WLS_YELLOW, "not analysed: ");
-        wls_writef(writer, "%s\n  %s\n", subject_name(writer->scratch, gap->subject),
+        wls_writef(writer, "%s\n  %s\n", wls_subject_name(writer->scratch, gap->subject),
                    gap->gap.reason);
         wls_arena_restore(writer->scratch, mark);
     }
-    for (uint32_t i = 0; i < report->notes.count; i++)
-        wls_writef(writer, "note: %s\n", report->notes.items[i]);
+    for (uint32_t i = 0; i < report->notes.list.count; i++)
+        wls_writef(writer, "note: %s\n", report->notes.list.items[i]);
 }
 
-static void write_count(wls_writer *writer, const char *before, uint64_t count, const char *noun)
+void wls_write_stale_text(wls_writer *writer, const wls_report *report)
 {
-    wls_writef(writer, "%s%" PRIu64 " %s%s", before, count, noun, wls_plural(count));
+    uint32_t count = report->stale_entries.count;
+    uint32_t shown = report->shows_all ? count : WLS_MIN(count, MOST_STALE_ENTRIES_SHOWN);
+    for (uint32_t i = 0; i < shown; i++) {
+        const waitless_stale_entry *entry = &report->stale_entries.items[i];
+        wls_write_styled(writer, WLS_BOLD, "%s: ", entry->baseline);
+        wls_writef(writer, "stale entry: `%s` in %s no longer matches [%s]\n", entry->consumer,
+                   entry->file, entry->rule);
+    }
+    if (shown < count)
+        wls_writef(writer, "note: and %u more; --all lists them\n", count - shown);
 }
 
-static void write_summary(wls_writer *writer, const wls_report *report)
+static void write_totals(wls_writer *writer, const wls_report *report)
+{
+    const waitless_summary *summary = &report->summary;
+    wls_arena *arena = writer->scratch;
+    wls_writef(writer, "%s and %s in %s (%s, %s)", count_of(arena, summary->errors, "error"),
+               count_of(arena, summary->warnings, "warning"),
+               count_of(arena, summary->functions, "function"),
+               count_of(arena, summary->instructions, "instruction"),
+               count_of(arena, summary->files, "file"));
+    for (uint32_t i = 0; i < report->targets.list.count; i++)
+        wls_writef(writer, "%s%s", i ? ", " : " for ", report->targets.list.items[i]);
+}
+
+void wls_write_verdict_text(wls_writer *writer, const wls_report *report)
 {
     const waitless_summary *summary = &report->summary;
     if (summary->errors)
@@ -263,31 +201,39 @@ static void write_summary(wls_writer *writer, const wls_report *report)
         wls_write_styled(writer, WLS_YELLOW, "incomplete: ");
     else
         wls_write_styled(writer, WLS_GREEN, "passed: ");
-    write_count(writer, "", summary->errors, "error");
-    write_count(writer, " and ", summary->warnings, "warning");
-    write_count(writer, " in ", summary->functions, "function");
-    write_count(writer, " (", summary->instructions, "instruction");
-    write_count(writer, ", ", summary->files, "file");
-    wls_writef(writer, ")");
+    write_totals(writer, report);
+    if (report->unused_target)
+        wls_writef(writer, "; --target was not used%s",
+                   summary->files > 1 ? " where a file names its own" : "");
     if (summary->not_analysed)
         wls_writef(writer, "; %" PRIu64 " not analysed", summary->not_analysed);
     if (summary->unproved)
-        wls_writef(writer, "; %" PRIu64 " unproved (--strict lists them)", summary->unproved);
+        wls_writef(writer,
+                   "; %" PRIu64 " unproved, which may or may not be safe (--strict lists them)",
+                   summary->unproved);
+    if (summary->lds_unproved)
+        wls_writef(writer, "; %" PRIu64 " of %" PRIu64 " LDS accesses not proved free of races",
+                   summary->lds_unproved, summary->lds_accesses);
     if (summary->unreachable)
-        write_count(writer, "; ", summary->unreachable, "unreachable instruction");
+        wls_writef(writer, "; %s",
+                   count_of(writer->scratch, summary->unreachable, "unreachable instruction"));
     if (summary->silenced)
         wls_writef(writer, "; %" PRIu64 " silenced", summary->silenced);
-    wls_writef(writer, "\n");
+    if (summary->stale)
+        wls_writef(writer, "; %" PRIu64 " stale in the baseline", summary->stale);
+    wls_put(writer, "\n");
 }
 
 void wls_write_report_text(wls_writer *writer, const wls_report *report)
 {
     write_states(writer, report);
-    const wls_record *records = report->records.items;
-    bool *shown = WLS_NEW_ARRAY(writer->scratch, bool, report->records.count);
-    for (uint32_t i = 0; i < report->records.count && !writer->failed; i++)
-        if (!shown[i])
-            write_finding(writer, &records[i], records + report->records.count, &shown[i]);
+    if (report->shows_all || report->shows_one_cause)
+        write_chosen_findings(writer, report);
+    else if (report->records.count <= MOST_FINDINGS_IN_SHORT_REPORT)
+        write_short_report(writer, report);
+    else
+        write_causes(writer, report);
     wls_write_gaps_text(writer, report);
-    write_summary(writer, report);
+    wls_write_stale_text(writer, report);
+    wls_write_verdict_text(writer, report);
 }

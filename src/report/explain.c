@@ -2,6 +2,9 @@
 
 #include "base/suggest.h"
 #include "check/rules.h"
+#include "report/glossary.h"
+
+#include <strings.h>
 
 enum {
     LINE_WIDTH = 80
@@ -38,6 +41,22 @@ static void write_body(wls_writer *writer, const wls_rule *rule)
                              wls_families_name(arena, rule->families), rule->source));
 }
 
+static void write_word(wls_writer *writer, const wls_word *word)
+{
+    write_wrapped(writer, wls_format(writer->scratch, "%s: %s", word->name, word->meaning));
+}
+
+static void write_words_of(wls_writer *writer, const wls_rule *rule)
+{
+    const wls_word *word;
+    for (size_t i = 0; (word = wls_word_at(i)); i++) {
+        if (wls_uses_word(rule->summary, word) || wls_uses_word(rule->explanation, word)) {
+            wls_put(writer, "\n");
+            write_word(writer, word);
+        }
+    }
+}
+
 wls_status wls_explain_rule(wls_writer *writer, const char *name, wls_error *error)
 {
     wls_suggestion suggestion = {.typed = wls_text_of(name)};
@@ -49,7 +68,16 @@ wls_status wls_explain_rule(wls_writer *writer, const char *name, wls_error *err
         wls_write_styled(writer, WLS_BOLD, "%s", rule->name);
         wls_writef(writer, ": %s\n\n", rule->summary);
         write_body(writer, rule);
+        write_words_of(writer, rule);
         return WLS_OK;
+    }
+    const wls_word *word;
+    for (size_t i = 0; (word = wls_word_at(i)); i++) {
+        wls_offer_name(&suggestion, word->name);
+        if (strcasecmp(name, word->name) == 0) {
+            write_word(writer, word);
+            return WLS_OK;
+        }
     }
     if (suggestion.best)
         return wls_fail(error, WLS_ERR_USAGE, "there is no rule `%s`; did you mean `%s`?", name,
@@ -73,8 +101,13 @@ void wls_write_rule_reference(wls_writer *writer)
                "# Rules\n\n"
                "Generated from the rule tables by `make docs`; `waitless explain RULE` prints "
                "the same text.\n"
-               "[waits.md](waits.md) and [hazards.md](hazards.md) describe the two checks.\n\n"
-               "| Rule | Kind | Targets | Fault |\n|---|---|---|---|\n");
+               "The checks are described in [waits.md](waits.md), [hazards.md](hazards.md),\n"
+               "[races.md](races.md) and [lint.md](lint.md).\n\n"
+               "| Word | Meaning |\n|---|---|\n");
+    const wls_word *word;
+    for (size_t i = 0; (word = wls_word_at(i)); i++)
+        wls_writef(writer, "| %s | %s |\n", word->name, word->meaning);
+    wls_put(writer, "\n| Rule | Kind | Targets | Fault |\n|---|---|---|---|\n");
     const wls_rule *rule;
     for (size_t i = 0; (rule = wls_rule_at(i)); i++)
         wls_writef(writer, "| [%s](#%s) | %s | %s | %s |\n", rule->name, rule->name,

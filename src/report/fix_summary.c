@@ -21,21 +21,59 @@ static const char *const obstacles[WLS_OBSTACLE_COUNT] = {
     [WLS_SYMBOLIC] = "the instruction is written with symbols",
     [WLS_FIXED_DISTANCE] =
         "it would move the target of a numeric branch, an s_getpc or argument preloading",
+    [WLS_OUT_OF_REACH] = "a branch over it would no longer reach its target",
+    [WLS_WITHIN_OTHER_FUNCTION] = "it belongs in another function",
+    [WLS_NEVER_A_BARRIER] =
+        "it is missing before this line, but only you can tell where every wave will reach it",
 };
+
+static uint64_t address_of(const wls_fix *fix, uint32_t line)
+{
+    return line < fix->addresses.count ? fix->addresses.items[line] : WAITLESS_NO_ADDRESS;
+}
+
+waitless_edit *wls_list_edits(wls_arena *arena, const wls_fix *fix)
+{
+    waitless_edit *edits = WLS_NEW_RAW(arena, waitless_edit, fix->patch.changes.count);
+    for (uint32_t i = 0; i < fix->patch.changes.count; i++) {
+        const wls_splice *splice = &fix->patch.splices.items[i];
+        const wls_change *change = &fix->patch.changes.items[i];
+        edits[i] = (waitless_edit){splice->offset,
+                                   splice->size,
+                                   splice->text.data,
+                                   change->line,
+                                   change->old_text,
+                                   change->new_text,
+                                   purposes[change->reason.purpose],
+                                   change->reason.rule,
+                                   address_of(fix, change->line)};
+    }
+    return edits;
+}
+
+bool wls_expanding_helps(const wls_fix *fix)
+{
+    bool helps = false;
+    for (const wls_function_fix *at = fix->functions; at < fix->functions + fix->function_count;
+         at++) {
+        helps |= at->has_conditions;
+        for (uint32_t i = 0; i < at->refusals.count; i++)
+            helps |= at->refusals.items[i].obstacle <= WLS_SYMBOLIC;
+    }
+    return helps && !fix->is_expanded && !fix->is_object;
+}
 
 waitless_fix_totals wls_total_fix(const wls_fix *fix)
 {
     waitless_fix_totals totals = {0};
-    for (uint32_t i = 0; i < fix->function_count; i++) {
-        const wls_function_fix *function = &fix->functions[i];
-        for (uint32_t j = 0; j < function->patch.changes.count; j++) {
-            const wls_change *change = &function->patch.changes.items[j];
-            totals.added += !change->old_text;
-            totals.removed += !change->new_text;
-            totals.changed += change->old_text && change->new_text;
-        }
-        totals.refused += function->refusals.count;
+    for (uint32_t i = 0; i < fix->patch.changes.count; i++) {
+        const wls_change *change = &fix->patch.changes.items[i];
+        totals.added += !change->old_text;
+        totals.removed += !change->new_text;
+        totals.changed += change->old_text && change->new_text;
     }
+    for (uint32_t i = 0; i < fix->function_count; i++)
+        totals.refused += fix->functions[i].refusals.count;
     return totals;
 }
 
@@ -44,12 +82,21 @@ static const char *shown(const wls_writer *writer, const char *text)
     return wls_printable(writer->scratch, wls_text_of(text));
 }
 
-static void write_change(wls_writer *writer, const char *file, const wls_change *change)
+/* A line, or in a code object the address of that line of its source. */
+static const char *place_of(const wls_writer *writer, const wls_fix *fix, uint32_t line)
 {
-    wls_write_styled(writer, WLS_BOLD, "%s:%" PRIu32 ": ", file, change->line);
+    return fix->is_object ? wls_format(writer->scratch, "0x%" PRIx64, address_of(fix, line))
+                          : wls_format(writer->scratch, "%" PRIu32, line);
+}
+
+static void write_change(wls_writer *writer, const char *file, const wls_fix *fix,
+                         const wls_change *change)
+{
+    wls_write_styled(writer, WLS_BOLD, "%s:%s: ", file, place_of(writer, fix, change->line));
     if (!change->old_text)
-        wls_writef(writer, "added `%s` %s this line", shown(writer, change->new_text),
-                   change->side == WLS_AFTER ? "after" : "before");
+        wls_writef(writer, "added `%s` %s this %s", shown(writer, change->new_text),
+                   change->side == WLS_AFTER ? "after" : "before",
+                   fix->is_object ? "instruction" : "line");
     else if (!change->new_text)
         wls_writef(writer, "removed `%s`", shown(writer, change->old_text));
     else
@@ -58,7 +105,8 @@ static void write_change(wls_writer *writer, const char *file, const wls_change 
     const wls_reason *reason = &change->reason;
     wls_writef(writer, ": %s", purposes[reason->purpose]);
     if (reason->rule && reason->producer_line)
-        wls_writef(writer, " (%s, from line %" PRIu32 ")", reason->rule, reason->producer_line);
+        wls_writef(writer, " (%s, from %s%s)", reason->rule, fix->is_object ? "" : "line ",
+                   place_of(writer, fix, reason->producer_line));
     else if (reason->rule)
         wls_writef(writer, " (%s)", reason->rule);
     wls_writef(writer, "\n");
@@ -67,15 +115,11 @@ static void write_change(wls_writer *writer, const char *file, const wls_change 
 static void write_changes(wls_writer *writer, const char *file, const wls_fix *fix, size_t most)
 {
     uint64_t unlisted[WLS_PURPOSE_COUNT] = {0};
-    size_t seen = 0;
-    for (uint32_t i = 0; i < fix->function_count; i++) {
-        const wls_patch *patch = &fix->functions[i].patch;
-        for (uint32_t j = 0; j < patch->changes.count; j++) {
-            if (seen++ < most)
-                write_change(writer, file, &patch->changes.items[j]);
-            else
-                unlisted[patch->changes.items[j].reason.purpose]++;
-        }
+    for (uint32_t i = 0; i < fix->patch.changes.count; i++) {
+        if (i < most)
+            write_change(writer, file, fix, &fix->patch.changes.items[i]);
+        else
+            unlisted[fix->patch.changes.items[i].reason.purpose]++;
     }
     for (wls_purpose purpose = 0; purpose < WLS_PURPOSE_COUNT; purpose++)
         if (unlisted[purpose])
@@ -83,11 +127,14 @@ static void write_changes(wls_writer *writer, const char *file, const wls_fix *f
                        purposes[purpose]);
 }
 
-static void write_refusal(wls_writer *writer, const wls_refusal *refusal)
+static void write_refusal(wls_writer *writer, const char *file, const wls_fix *fix,
+                          const wls_refusal *refusal)
 {
-    wls_write_styled(writer, WLS_BOLD, "%s:%" PRIu32 ": ", shown(writer, refusal->file),
-                     refusal->line);
-    wls_write_styled(writer, WLS_RED, "cannot add ");
+    wls_write_styled(writer, WLS_BOLD,
+                     "%s:%s: ", fix->is_expanded ? file : shown(writer, refusal->file),
+                     place_of(writer, fix, refusal->line));
+    wls_write_styled(writer, WLS_RED, "cannot add %s",
+                     refusal->obstacle == WLS_NEVER_A_BARRIER ? "a barrier" : "");
     wls_text rest = wls_text_of(refusal->needs), line;
     while (wls_next_line(&rest, &line))
         wls_writef(writer, "`%.*s`%s", WLS_SHOW(line), rest.size ? ", " : "");
@@ -97,24 +144,15 @@ static void write_refusal(wls_writer *writer, const wls_refusal *refusal)
 static void write_refusals(wls_writer *writer, const char *file, const wls_fix *fix, size_t most)
 {
     size_t seen = 0;
-    bool expanding_helps = false;
     for (uint32_t i = 0; i < fix->function_count; i++) {
         const wls_function_fix *function = &fix->functions[i];
-        for (uint32_t j = 0; j < function->refusals.count; j++) {
+        for (uint32_t j = 0; j < function->refusals.count; j++)
             if (seen++ < most)
-                write_refusal(writer, &function->refusals.items[j]);
-            expanding_helps |= function->refusals.items[j].obstacle != WLS_FIXED_DISTANCE;
-        }
+                write_refusal(writer, file, fix, &function->refusals.items[j]);
         if (function->setback)
             wls_writef(writer, "%s: %s %s\n", file,
                        *function->name ? shown(writer, function->name) : "the code",
                        shown(writer, function->setback));
-    }
-    if (expanding_helps && !fix->is_expanded) {
-        wls_write_styled(writer, WLS_GREEN, "help: ");
-        wls_writef(
-            writer,
-            "--expand writes the expanded source, where each instruction has its own line\n");
     }
 }
 

@@ -7,6 +7,9 @@
 
 #include <waitless/waitless.h>
 
+/* One for each change, with pointers into the fix. */
+waitless_edit *wls_list_edits(wls_arena *arena, const wls_fix *fix);
+bool wls_expanding_helps(const wls_fix *fix);
 waitless_fix_totals wls_total_fix(const wls_fix *fix);
 
 /* Lists at most `most_lines` changes and as many refusals, and counts the rest. */

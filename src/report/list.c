@@ -9,7 +9,7 @@ static const char *kind_of(const wls_listed *function)
 /* Without a descriptor the figure is unknown, not 0. */
 static void write_figure(wls_writer *writer, const wls_listed *function, uint32_t figure)
 {
-    if (function->descriptor.present)
+    if (function->has_descriptor)
         wls_writef(writer, " %6u", figure);
     else
         wls_writef(writer, " %6s", "-");
@@ -31,43 +31,40 @@ void wls_write_list_text(wls_writer *writer, const wls_report *report)
         before = subject;
         wls_writef(writer, "  %-8s %12u %4u", kind_of(function), function->instructions,
                    function->wave_size);
-        write_figure(writer, function, function->descriptor.vgprs);
-        write_figure(writer, function, function->descriptor.sgprs);
-        write_figure(writer, function, function->descriptor.lds_bytes);
+        write_figure(writer, function, function->vgprs);
+        write_figure(writer, function, function->sgprs);
+        write_figure(writer, function, function->lds_bytes);
         wls_writef(writer, "  %s\n", subject->name[0] ? subject->demangled : "(no label)");
     }
     wls_write_gaps_text(writer, report);
 }
 
-static json_t *function_json(const wls_listed *function)
+static void write_function(wls_json *json, const wls_listed *function)
 {
     const wls_subject *subject = function->subject;
-    const wls_descriptor *descriptor = &function->descriptor;
-    const waitless_place *start = &function->start;
-    /* clang-format off */
-    return json_pack("{ss ss ss ss ss? ss so so sI si so so so}",
-        "name", subject->name,
-        "demangled", subject->demangled,
-        "kind", kind_of(function),
-        "file", subject->file,
-        "part", subject->part,
-        "target", subject->target,
-        "line", wls_json_number(start->line, start->line),
-        "address", wls_json_number(start->address != WAITLESS_NO_ADDRESS, start->address),
-        "instructions", (json_int_t)function->instructions,
-        "wave_size", (int)function->wave_size,
-        "vgprs", wls_json_number(descriptor->present, descriptor->vgprs),
-        "sgprs", wls_json_number(descriptor->present, descriptor->sgprs),
-        "lds_bytes", wls_json_number(descriptor->present, descriptor->lds_bytes));
-    /* clang-format on */
+    wls_json_object(json, NULL);
+    wls_json_string(json, "name", subject->name);
+    wls_json_string(json, "demangled", subject->demangled);
+    wls_json_string(json, "kind", kind_of(function));
+    wls_json_string(json, "file", subject->file);
+    wls_json_string(json, "part", subject->part);
+    wls_json_string(json, "target", subject->target);
+    wls_json_place(json, function->start.line, function->start.address);
+    wls_json_unsigned(json, "instructions", function->instructions);
+    wls_json_unsigned(json, "wave_size", function->wave_size);
+    wls_json_optional(json, "vgprs", function->has_descriptor, function->vgprs);
+    wls_json_optional(json, "sgprs", function->has_descriptor, function->sgprs);
+    wls_json_optional(json, "lds_bytes", function->has_descriptor, function->lds_bytes);
+    wls_json_end(json);
 }
 
 void wls_write_list_json(wls_writer *writer, const wls_report *report)
 {
-    wls_writef(writer, "{\"schema\": 1,\n \"functions\": [");
+    wls_json json = wls_json_start(writer);
+    wls_json_lines(&json, "functions");
     for (uint32_t i = 0; i < report->listed.count && !writer->failed; i++)
-        wls_write_json_item(writer, i, function_json(&report->listed.items[i]));
-    wls_writef(writer, "],\n ");
-    wls_write_gaps_json(writer, report);
-    wls_writef(writer, "}\n");
+        write_function(&json, &report->listed.items[i]);
+    wls_json_end(&json);
+    wls_write_gaps_json(&json, report);
+    wls_json_finish(&json);
 }

@@ -9,13 +9,14 @@ typedef struct wls_quoter {
     wls_origin origin;
     wls_source_lines lines;
     wls_arena *keep;
-    const char **file_names; /* printable, for each source; made when first needed */
+    wls_reported_file *files; /* for each source; named when first needed */
 } wls_quoter;
 
 wls_quoter wls_start_quoting(wls_origin origin, const wls_function *function, wls_arena *keep,
                              wls_arena *scratch);
 
-waitless_place wls_place_of(wls_quoter *quoter, uint32_t instruction);
+/* With no column, note or source. */
+const waitless_place *wls_place_of(wls_quoter *quoter, uint32_t instruction);
 
 /* NULL for WLS_NONE. The carets go under the operand that holds `registers` (for a producer, a
  * written one first), or else under the whole instruction. */

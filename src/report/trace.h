@@ -1,29 +1,9 @@
-/* The traces of one function with what is needed to show them, and the ways to write that. */
+/* The ways to write traces. */
 #ifndef WLS_REPORT_TRACE_H
 #define WLS_REPORT_TRACE_H
 
 #include "report/writer.h"
-#include "timing/trace.h"
-
-/* An instruction, kept after its function is gone. */
-typedef struct wls_trace_row {
-    const char *text; /* not printable yet, and with no NUL */
-    uint64_t address;
-    uint32_t line, text_size;
-} wls_trace_row;
-
-/* Its strings are printable. */
-typedef struct wls_traced {
-    const char *file, *name, *demangled, *target;
-    const char *gap; /* why it was not analysed, in which case nothing below is set */
-    wls_traces traces;
-    const char **labels;        /* of each block */
-    const wls_trace_row **rows; /* of each block */
-    uint32_t only_block;        /* to show; WLS_NONE for all */
-    bool shows_instructions;    /* in text; JSON always does */
-    uint32_t asked_block;       /* of the last what-if query, or WLS_NONE */
-    wls_usage answer;           /* that block's trace, after the change */
-} wls_traced;
+#include "timing/traced.h"
 
 static inline bool wls_shows_block(const wls_traced *function, uint32_t block)
 {

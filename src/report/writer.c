@@ -65,42 +65,8 @@ void wls_write_styled(wls_writer *writer, wls_style style, const char *format, .
         wls_put(writer, "\033[0m");
 }
 
-static int json_sink(const char *data, size_t size, void *writer)
-{
-    wls_write(writer, (wls_text){data, size});
-    return 0;
-}
-
-void wls_write_json(wls_writer *writer, json_t *value)
-{
-    int result =
-        json_dump_callback(value, json_sink, writer, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
-    json_decref(value);
-    if (result != 0)
-        wls_out_of_memory();
-}
-
-void wls_write_json_item(wls_writer *writer, size_t index, json_t *value)
-{
-    wls_put(writer, index ? ",\n  " : "\n  ");
-    wls_write_json(writer, value);
-}
-
 wls_status wls_finish_writing(wls_writer *writer, wls_error *error)
 {
     flush(writer);
     return writer->failed ? wls_fail(error, WLS_ERR_IO, "the output could not be written") : WLS_OK;
-}
-
-json_t *wls_json_number(bool known, uint64_t number)
-{
-    return known ? json_integer((json_int_t)number) : json_null();
-}
-
-void wls_json_append(json_t **array, json_t *item)
-{
-    if (json_array_append_new(*array, item) != 0) {
-        json_decref(*array);
-        *array = NULL;
-    }
 }

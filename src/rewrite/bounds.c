@@ -5,22 +5,22 @@ enum {
     PATIENCE = 4, /* how often a loop may raise the bounds before they become unknown */
 };
 
-wls_bounds wls_bounds_at_entry(const wls_function *function)
+wls_counter_bounds wls_bounds_at_entry(const wls_function *function)
 {
-    wls_bounds bounds = {0};
+    wls_counter_bounds bounds = {0};
     if (function->callable)
         memset(bounds.of, UNKNOWN, sizeof bounds.of);
     return bounds;
 }
 
-void wls_lower_bounds(wls_bounds *bounds, const wls_wait *wait)
+void wls_lower_bounds(wls_counter_bounds *bounds, const wls_wait *wait)
 {
     for (wls_counter_id counter = 0; counter < WLS_FIRST_DEPCTR; counter++)
         if (wls_waits_for(wait, counter))
             bounds->of[counter] = WLS_MIN(bounds->of[counter], wait->count[counter]);
 }
 
-void wls_step_bounds(wls_bounds *bounds, const wls_event_model *model,
+void wls_step_bounds(wls_counter_bounds *bounds, const wls_event_model *model,
                      const wls_instruction *instruction)
 {
     const wls_operation *operation = instruction->operation;
@@ -39,7 +39,7 @@ void wls_step_bounds(wls_bounds *bounds, const wls_event_model *model,
     }
 }
 
-bool wls_join_bounds(wls_bounds *into, const wls_bounds *from, bool closes_loop)
+bool wls_join_bounds(wls_counter_bounds *into, const wls_counter_bounds *from, bool closes_loop)
 {
     bool changed = false;
     for (wls_counter_id counter = 0; counter < WLS_FIRST_DEPCTR; counter++) {

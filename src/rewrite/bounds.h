@@ -5,7 +5,7 @@
 #ifndef WLS_REWRITE_BOUNDS_H
 #define WLS_REWRITE_BOUNDS_H
 
-#include "waits/events.h"
+#include "analysis/events.h"
 
 /* The counters of memory operations; s_waitcnt_depctr's fields are not among them. */
 enum {
@@ -18,17 +18,17 @@ static inline bool wls_is_counter_wait(const wls_operation *operation)
            (operation->wait->counters & WLS_MEMORY_COUNTERS);
 }
 
-typedef struct wls_bounds {
+typedef struct wls_counter_bounds {
     uint8_t of[WLS_FIRST_DEPCTR];
     uint8_t growths; /* along back edges */
-} wls_bounds;
+} wls_counter_bounds;
 
-wls_bounds wls_bounds_at_entry(const wls_function *function);
-void wls_lower_bounds(wls_bounds *bounds, const wls_wait *wait);
+wls_counter_bounds wls_bounds_at_entry(const wls_function *function);
+void wls_lower_bounds(wls_counter_bounds *bounds, const wls_wait *wait);
 /* Applies an instruction's own wait, and then all the events that it may raise. */
-void wls_step_bounds(wls_bounds *bounds, const wls_event_model *model,
+void wls_step_bounds(wls_counter_bounds *bounds, const wls_event_model *model,
                      const wls_instruction *instruction);
 /* Says whether `into` changed. Bounds that keep growing around a loop become unknown. */
-bool wls_join_bounds(wls_bounds *into, const wls_bounds *from, bool closes_loop);
+bool wls_join_bounds(wls_counter_bounds *into, const wls_counter_bounds *from, bool closes_loop);
 
 #endif

@@ -3,17 +3,18 @@
  *
  * The catalogue of hazards may be incomplete, so this preserves rather than models: every write and
  * read that had a wait on the write's field between them still have one. It takes no credit for the
- * waits that hardware makes unasked, and treats a call or an indexed access as reading everything.
+ * waits that hardware makes unasked, and treats a call as reading everything.
  *
  * A site is such a wait. Going backward, we find the registers that may be read before the next
- * site, and those that may be read at all. Going forward, a site turns the writes that it covered
- * into debts. It stays only if a debt may be read before the next site, and then it pays all the
- * debts that may ever be read; otherwise they go on to the next site, in whatever block. No wait is
- * ever added to a path, and no debt enters a loop.
+ * site, and those that may be read at all. Going forward, a site defers the wait for the writes
+ * that it covered. It stays only if such a register may be read before the next site, and then it
+ * waits for all of them that may ever be read; otherwise they go on to the next site, in whatever
+ * block. No wait is ever added to a path, and none is deferred into a loop.
  *
- * The sets only grow at joins, and a site that has paid once keeps paying, so both iterations end.
+ * The sets only grow at joins, and a site that has stayed once always will, so both iterations end.
  */
-#include "hazards/check_hazards.h"
+#include "analysis/effects.h"
+#include "check/hazards/check_hazards.h"
 #include "ir/dataflow.h"
 #include "ir/loops.h"
 #include "rewrite/place.h"
@@ -50,8 +51,8 @@ typedef struct future {
 
 typedef struct past {
     sgprs unwaited[FIELD_COUNT]; /* in the original code too */
-    sgprs owed[FIELD_COUNT];
-    wls_wait debt; /* the counts at which they are owed */
+    sgprs deferred[FIELD_COUNT];
+    wls_wait deferred_wait; /* the counts that were waited for */
     bool reached;
 } past;
 
@@ -63,35 +64,39 @@ typedef struct site {
 typedef struct merger {
     const wls_cfg *cfg;
     wls_loops loops;
-    site **sites; /* for each instruction, or NULL */
+    effects *made; /* by each instruction */
+    site **sites;  /* for each instruction, or NULL */
     future *at_end, coming;
     past *at_start, gone;
 } merger;
 
-static effects effects_of(const wls_instruction *instruction)
+static sgprs bits_of(wls_registers registers)
 {
+    unsigned end = WLS_MIN(registers.first + registers.count, (unsigned)WLS_M0);
+    return registers.first < end ? ((sgprs)1 << end) - ((sgprs)1 << registers.first) : 0;
+}
+
+static effects effects_of(const wls_cfg *cfg, uint32_t index)
+{
+    const wls_instruction *instruction = &cfg->function->instructions[index];
     const wls_operation *operation = instruction->operation;
-    if (wls_has(operation, WLS_IS_RELATIVE) || operation->mnemonic == WLS_OP_S_TRAP ||
-        (wls_has(operation, WLS_IS_BRANCH) && instruction->target == WLS_NONE) ||
-        wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP))
+    if (wls_has(operation, WLS_IS_CALL | WLS_IS_JUMP) ||
+        wls_runs_other_code(cfg->function, index) ||
+        (wls_has(operation, WLS_IS_BRANCH) && instruction->target == WLS_NONE))
         return (effects){ALL_SGPRS, {ALL_SGPRS, ALL_SGPRS & ~VCC, VCC}};
-    effects all = {0};
-    for (unsigned i = 0; i < operation->operand_count; i++) {
-        const wls_operand *operand = &operation->operands[i];
-        if (operand->kind != WLS_OPERAND_REGISTERS || operand->registers.first >= WLS_M0)
-            continue;
-        sgprs named =
-            ((((sgprs)1 << operand->registers.count) - 1) << operand->registers.first) & ALL_SGPRS;
-        if (operand->use & (WLS_READ | WLS_PARTIAL))
-            all.reads |= named;
-        if ((operand->use & WLS_WRITE) && wls_has(operation, WLS_IS_SALU))
-            all.writes[SALU_WRITES] |= named;
-        if ((operand->use & WLS_WRITE) && wls_has(operation, WLS_IS_VALU)) {
-            all.writes[VALU_WRITES] |= named & ~VCC;
-            all.writes[VALU_VCC_WRITES] |= named & VCC;
-        }
+    wls_effect_list list;
+    wls_effects_at(wls_analyses_of(cfg), index, &list);
+    sgprs reads = 0, writes = 0;
+    WLS_EACH_EFFECT (effect, &list, WLS_READS | WLS_MAY_WRITE) {
+        /* A write that may leave some bits as they were reads them. */
+        reads |= effect->how & WLS_READS || !(effect->how & WLS_SURELY_WRITES)
+                     ? bits_of(effect->registers)
+                     : 0;
+        writes |= effect->how & WLS_MAY_WRITE ? bits_of(effect->registers) : 0;
     }
-    return all;
+    sgprs by_valu = wls_has(operation, WLS_IS_VALU) ? writes : 0;
+    return (effects){reads,
+                     {wls_has(operation, WLS_IS_SALU) ? writes : 0, by_valu & ~VCC, by_valu & VCC}};
 }
 
 static bool add_to(sgprs *into, sgprs more)
@@ -111,7 +116,7 @@ static void look_ahead(void *context, uint32_t block)
     for (uint32_t i = state->cfg->blocks[block].end; i-- > state->cfg->blocks[block].first;) {
         const wls_instruction *instruction = &state->cfg->function->instructions[i];
         const wls_wait *wait = instruction->operation->wait;
-        sgprs reads = effects_of(instruction).reads;
+        sgprs reads = state->made[i].reads;
         if (state->sites[i])
             state->sites[i]->after = *coming;
         coming->read_ever |= reads;
@@ -136,7 +141,7 @@ static bool join_futures(void *context, const wls_edge *edge)
     return changed;
 }
 
-/* ---- Forward: what is owed --------------------------------------------------------------- */
+/* ---- Forward: what is deferred ----------------------------------------------------------- */
 
 static void make_wait(past *gone, const wls_wait *wait)
 {
@@ -144,9 +149,10 @@ static void make_wait(past *gone, const wls_wait *wait)
         wls_counter_id counter = counter_of[field];
         if (wls_waits_for_zero(wait, counter))
             gone->unwaited[field] = 0;
-        if (wls_waits_for(wait, counter) && wait->count[counter] <= gone->debt.count[counter]) {
-            gone->owed[field] = 0;
-            gone->debt = wls_wait_only(&gone->debt, ~(1u << counter));
+        if (wls_waits_for(wait, counter) &&
+            wait->count[counter] <= gone->deferred_wait.count[counter]) {
+            gone->deferred[field] = 0;
+            gone->deferred_wait = wls_wait_only(&gone->deferred_wait, ~(1u << counter));
         }
     }
 }
@@ -157,20 +163,21 @@ static void pass_site(past *gone, site *at, const wls_wait *original)
     for (int field = 0; field < FIELD_COUNT; field++) {
         wls_counter_id counter = counter_of[field];
         if (wls_waits_for(original, counter) && gone->unwaited[field]) {
-            gone->owed[field] |= gone->unwaited[field];
-            wls_wait_require(&gone->debt, counter, original->count[counter]);
+            gone->deferred[field] |= gone->unwaited[field];
+            wls_wait_require(&gone->deferred_wait, counter, original->count[counter]);
         }
         if (wls_waits_for_zero(original, counter))
             gone->unwaited[field] = 0;
-        stays |= (gone->owed[field] & at->after.read_soon[field]) != 0;
+        stays |= (gone->deferred[field] & at->after.read_soon[field]) != 0;
     }
     for (int field = 0; stays && field < FIELD_COUNT; field++)
-        if (gone->owed[field] & at->after.read_ever)
-            wls_wait_require(&at->wait, counter_of[field], gone->debt.count[counter_of[field]]);
+        if (gone->deferred[field] & at->after.read_ever)
+            wls_wait_require(&at->wait, counter_of[field],
+                             gone->deferred_wait.count[counter_of[field]]);
     make_wait(gone, &at->wait);
 }
 
-static void carry_debts(void *context, uint32_t block)
+static void carry_deferred(void *context, uint32_t block)
 {
     merger *state = context;
     state->gone = state->at_start[block];
@@ -180,7 +187,7 @@ static void carry_debts(void *context, uint32_t block)
             pass_site(&state->gone, state->sites[i], instruction->operation->wait);
         else if (instruction->operation->wait)
             make_wait(&state->gone, instruction->operation->wait);
-        effects made = effects_of(instruction);
+        effects made = state->made[i];
         for (int field = 0; field < FIELD_COUNT; field++)
             state->gone.unwaited[field] |= made.writes[field];
     }
@@ -190,13 +197,13 @@ static bool join_pasts(void *context, const wls_edge *edge)
 {
     merger *state = context;
     past *into = &state->at_start[edge->to];
-    wls_wait debt = into->debt;
-    wls_wait_combine(&into->debt, &state->gone.debt);
-    bool changed = !into->reached || !wls_waits_equal(&debt, &into->debt);
+    wls_wait deferred_wait = into->deferred_wait;
+    wls_wait_combine(&into->deferred_wait, &state->gone.deferred_wait);
+    bool changed = !into->reached || !wls_waits_equal(&deferred_wait, &into->deferred_wait);
     into->reached = true;
     for (int field = 0; field < FIELD_COUNT; field++) {
         changed |= add_to(&into->unwaited[field], state->gone.unwaited[field]);
-        changed |= add_to(&into->owed[field], state->gone.owed[field]);
+        changed |= add_to(&into->deferred[field], state->gone.deferred[field]);
     }
     return changed;
 }
@@ -224,11 +231,14 @@ static void move_up(merger *state, wls_proposal *proposal, uint32_t from, uint32
 {
     wls_wait_combine(&state->sites[to]->wait, &state->sites[from]->wait);
     state->sites[from]->wait = (wls_wait){0};
-    /* Waiting sooner can cost more than the instruction saves, so have each group timed. */
+    /* Waiting sooner can cost more than the instruction saves, so have each group timed. That
+     * depends on how many waves there are, which a kernel with no descriptor does not say. */
+    if (!state->cfg->function->descriptor.present && !state->cfg->function->callable)
+        return;
     uint32_t count = proposal->stretches.count;
     if (count && proposal->stretches.items[count - 1].first == to)
         proposal->stretches.count--;
-    WLS_PUSH(proposal->editor->scratch, &proposal->stretches, (wls_stretch){to, from});
+    WLS_PUSH(proposal->editor->scratch, &proposal->stretches, (wls_edit_range){to, from});
 }
 
 /* Folds each site into the one before it, if it guards no write between the two. */
@@ -241,12 +251,12 @@ static void merge_upward(merger *state, wls_proposal *proposal)
             earlier = WLS_NONE;
         for (uint32_t i = state->cfg->blocks[block].first; i < state->cfg->blocks[block].end; i++) {
             const site *at = state->sites[i];
-            effects made = effects_of(&state->cfg->function->instructions[i]);
+            effects made = state->made[i];
             for (int field = 0; field < FIELD_COUNT; field++)
                 since.writes[field] |= made.writes[field];
             if (!at || !at->wait.counters)
                 continue;
-            if (earlier != WLS_NONE && proposal->licences[i] == WLS_MAY_MOVE &&
+            if (earlier != WLS_NONE && proposal->allowed[i] == WLS_MAY_MOVE &&
                 !guards_any(at, &since)) {
                 move_up(state, proposal, i, earlier);
             } else {
@@ -271,7 +281,7 @@ static bool find_sites(merger *state, const wls_proposal *proposal)
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const wls_operation *operation = wls_operation_at(function, i);
         if (operation->wait && !(operation->wait->counters & ~fields) &&
-            proposal->licences[i] != WLS_MUST_KEEP &&
+            proposal->allowed[i] != WLS_MUST_KEEP &&
             wls_is_ordinary_wait(proposal->editor, operation) &&
             state->cfg->blocks[wls_block_of(state->cfg, i)].rank != WLS_NONE) {
             state->sites[i] = WLS_NEW(proposal->editor->scratch, site);
@@ -284,7 +294,10 @@ static bool find_sites(merger *state, const wls_proposal *proposal)
 static wls_status solve(merger *state, const wls_editor *editor)
 {
     const wls_cfg *cfg = state->cfg;
-    wls_find_loops(cfg, editor->keep, editor->scratch, &state->loops);
+    state->loops = *wls_loops_of(wls_analyses_of(cfg));
+    state->made = WLS_NEW_RAW(editor->scratch, effects, cfg->function->instruction_count);
+    for (uint32_t i = 0; i < cfg->function->instruction_count; i++)
+        state->made[i] = effects_of(cfg, i);
     state->at_end = WLS_NEW_ARRAY(editor->scratch, future, cfg->block_count);
     for (uint32_t block = 0; block < cfg->block_count; block++)
         if (wls_runs_off_end(cfg, block))
@@ -298,11 +311,13 @@ static wls_status solve(merger *state, const wls_editor *editor)
 
     state->at_start = WLS_NEW_ARRAY(editor->scratch, past, cfg->block_count);
     state->at_start[0].reached = true;
-    for (int field = 0; cfg->function->callable && field < FIELD_COUNT; field++)
+    for (int field = 0; editor->ways_in.start_is_open && field < FIELD_COUNT; field++)
         state->at_start[0].unwaited[field] = ALL_SGPRS;
-    wls_dataflow debts = {
-        .name = "merging of waits", .context = state, .transfer = carry_debts, .join = join_pasts};
-    return wls_solve(cfg, &debts, editor->scratch, editor->error);
+    wls_dataflow deferrals = {.name = "merging of waits",
+                              .context = state,
+                              .transfer = carry_deferred,
+                              .join = join_pasts};
+    return wls_solve(cfg, &deferrals, editor->scratch, editor->error);
 }
 
 wls_status wls_propose_merging(wls_proposal *proposal)
@@ -314,9 +329,6 @@ wls_status wls_propose_merging(wls_proposal *proposal)
     state.sites = WLS_NEW_ARRAY(editor->scratch, site *, function->instruction_count);
     if (!find_sites(&state, proposal))
         return WLS_OK;
-    /* What a merge does to several waves depends on how many there are, and a kernel that has no
-     * descriptor does not say. */
-    proposal->either_time_will_do = !function->descriptor.present && !function->callable;
     WLS_TRY(solve(&state, editor));
     if (wls_target_in(&function->target, WAITS_AT_READS))
         merge_upward(&state, proposal);

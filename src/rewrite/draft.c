@@ -4,15 +4,6 @@ enum {
     WORD_BYTES = 4
 };
 
-bool wls_runs_off_end(const wls_cfg *cfg, uint32_t block)
-{
-    uint32_t end = cfg->blocks[block].end, count = cfg->function->instruction_count;
-    const wls_instruction *last = &cfg->function->instructions[end - 1];
-    bool falls = wls_has(last->operation, WLS_IS_CONDITIONAL) ||
-                 !wls_has(last->operation, WLS_IS_BRANCH | WLS_IS_JUMP | WLS_IS_END);
-    return last->target == count || (end == count && falls);
-}
-
 wls_edits wls_new_edits(wls_arena *arena, const wls_draft *draft)
 {
     uint32_t count = draft->cfg.function->instruction_count;
@@ -57,25 +48,24 @@ bool wls_has_edits(const wls_edits *edits)
     return false;
 }
 
-/* Whatever we write is one word, unless its text shows a literal. */
-static int32_t size_of(const wls_operation *operation)
+int32_t wls_size_of(const wls_operation *operation)
 {
     return !operation ? 0 : operation->size ? operation->size : WORD_BYTES;
 }
 
-static int32_t own_growth(const wls_instruction *instruction, const wls_edit *edit)
+int32_t wls_growth_of(const wls_instruction *instruction, const wls_operation *replacement)
 {
-    if (edit->operation == instruction->operation)
+    if (replacement == instruction->operation)
         return 0;
-    return size_of(edit->operation) -
-           (instruction->size ? instruction->size : size_of(instruction->operation));
+    return wls_size_of(replacement) -
+           (instruction->size ? instruction->size : wls_size_of(instruction->operation));
 }
 
 static int32_t size_of_all(const wls_additions *additions)
 {
     int32_t size = 0;
     for (uint32_t i = 0; i < additions->count; i++)
-        size += size_of(additions->items[i].operation);
+        size += wls_size_of(additions->items[i].operation);
     return size;
 }
 
@@ -90,7 +80,8 @@ wls_growth *wls_measure_growth(wls_arena *arena, const wls_edits *edits)
         if (!edit)
             continue;
         growth[i].start += size_of_all(&edit->before);
-        growth[i].end = growth[i].start + own_growth(&function->instructions[i], edit);
+        growth[i].end =
+            growth[i].start + wls_growth_of(&function->instructions[i], edit->operation);
         total = growth[i].end + size_of_all(&edit->after);
     }
     return growth;
@@ -124,8 +115,9 @@ static void lay_additions(layout *next, uint32_t index, wls_side side,
                                  .address = neighbour->address,
                                  .line = neighbour->line,
                                  .source = neighbour->source,
-                                 .target = WLS_NONE};
-        added.size = (uint8_t)size_of(added.operation);
+                                 .target = WLS_NONE,
+                                 .origin = neighbour->origin & WLS_BORROWED};
+        added.size = (uint8_t)wls_size_of(added.operation);
         if (side == WLS_AFTER && added.address != WLS_NO_ADDRESS)
             added.address += neighbour->size;
         wls_lineage lineage = wls_lineage_beside(old, index, side);
@@ -139,7 +131,7 @@ static void lay_edited(layout *next, uint32_t index, const wls_edit *edit)
 {
     wls_instruction instruction = next->edits->draft->cfg.function->instructions[index];
     wls_lineage lineage = wls_lineage_of(next->edits->draft, index);
-    int32_t growth = own_growth(&instruction, edit);
+    int32_t growth = wls_growth_of(&instruction, edit->operation);
     if (edit->operation != instruction.operation)
         lineage.reason = edit->reason;
     if (edit->operation) {
@@ -170,6 +162,10 @@ static void renumber(wls_function *function, wls_arena *keep, const uint32_t *la
     for (uint32_t i = 0; i < function->jump_count; i++)
         jumps[i] = (wls_jump){start[function->jumps[i].from], landing[function->jumps[i].to]};
     function->jumps = jumps;
+    wls_call_site *calls = WLS_COPY(keep, wls_call_site, function->calls, function->call_count);
+    for (uint32_t i = 0; i < function->call_count; i++)
+        calls[i].from = start[calls[i].from];
+    function->calls = calls;
 }
 
 const wls_draft *wls_apply_edits(const wls_edits *edits, wls_arena *keep, wls_arena *scratch)

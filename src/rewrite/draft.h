@@ -22,6 +22,11 @@ typedef enum wls_purpose {
     WLS_PURPOSE_COUNT,
 } wls_purpose;
 
+static inline bool wls_is_for_tightening(wls_purpose purpose)
+{
+    return purpose >= WLS_FOR_SINKING && purpose <= WLS_FOR_SLACK;
+}
+
 typedef struct wls_reason {
     wls_purpose purpose;
     const char *rule;       /* of a hazard, else NULL */
@@ -66,9 +71,6 @@ static inline wls_lineage wls_lineage_beside(const wls_draft *draft, uint32_t in
                          NULL};
 }
 
-/* Whether control can go on past the function's last instruction, to code that we cannot see. */
-bool wls_runs_off_end(const wls_cfg *cfg, uint32_t block);
-
 typedef struct wls_addition {
     const wls_operation *operation;
     const wls_reason *reason;
@@ -105,6 +107,10 @@ static inline const wls_operation *wls_edited_operation(const wls_edits *edits,
     const wls_edit *edit = edits->at[instruction];
     return edit ? edit->operation : wls_operation_at(edits->draft->cfg.function, instruction);
 }
+
+/* In bytes. Whatever we write is one word, unless its text shows a literal; NULL is nothing. */
+int32_t wls_size_of(const wls_operation *operation);
+int32_t wls_growth_of(const wls_instruction *instruction, const wls_operation *replacement);
 
 /* How many bytes a batch adds, in all, ahead of the places around one instruction. */
 typedef struct wls_growth {

@@ -2,16 +2,31 @@
 
 #include "base/bits.h"
 #include "check/check.h"
+#include "check/hazards/check_hazards.h"
 #include "check/suppression.h"
-#include "hazards/check_hazards.h"
-#include "waits/check_waits.h"
+#include "check/waits/check_waits.h"
 
 #include <assert.h>
 
-static bool is_frozen(const wls_editor *editor, wls_lineage place)
+void wls_refuse(wls_editor *editor, const wls_function *function, uint32_t instruction,
+                const char *needs, wls_obstacle obstacle)
 {
-    return editor->frozen &&
-           wls_has_bit(editor->frozen, (size_t)2 * place.original + (place.side == WLS_AFTER));
+    const wls_instruction *at = &function->instructions[instruction];
+    WLS_PUSH(editor->keep, &editor->refusals,
+             (wls_refusal){function->sources[at->source].name, at->line, needs, obstacle});
+}
+
+/* Why no bytes may come or go there, if they may not. */
+static wls_obstacle obstacle_to_resizing(const wls_editor *editor, wls_lineage place)
+{
+    const wls_instruction *at = &editor->original->cfg.function->instructions[place.original];
+    if (editor->frozen &&
+        wls_has_bit(editor->frozen, (size_t)2 * place.original + (place.side == WLS_AFTER)))
+        return WLS_FIXED_DISTANCE;
+    if (editor->is_tightening &&
+        wls_frozen_at(&editor->source->frozen_for_tightening, at->line, place.side))
+        return WLS_FIXED_DISTANCE;
+    return wls_frozen_at(&editor->source->frozen, at->line, place.side);
 }
 
 wls_obstacle wls_obstacle_to(const wls_editor *editor, const wls_draft *draft, uint32_t instruction,
@@ -20,11 +35,9 @@ wls_obstacle wls_obstacle_to(const wls_editor *editor, const wls_draft *draft, u
     if (wls_lineage_of(draft, instruction).side != WLS_ITSELF)
         return WLS_NO_OBSTACLE;
     wls_lineage place = wls_lineage_beside(draft, instruction, side);
-    wls_obstacle obstacle = wls_text_obstacle(editor->lines, editor->original->cfg.function,
-                                              place.original, side, editor->keep);
-    if (obstacle == WLS_NO_OBSTACLE && side != WLS_ITSELF && is_frozen(editor, place))
-        return WLS_FIXED_DISTANCE;
-    return obstacle;
+    wls_obstacle obstacle = wls_text_obstacle(
+        &editor->source->lines, editor->original->cfg.function, place.original, side, editor->keep);
+    return obstacle || side == WLS_ITSELF ? obstacle : obstacle_to_resizing(editor, place);
 }
 
 bool wls_is_left_alone(const wls_editor *editor, const wls_draft *draft, uint32_t instruction,
@@ -49,10 +62,17 @@ bool wls_is_movable(const wls_editor *editor, const wls_draft *draft, uint32_t i
     if (instruction + 1 == draft->cfg.function->instruction_count)
         return false;
     wls_lineage place = wls_lineage_of(draft, instruction);
-    return wls_obstacle_to(editor, draft, instruction, WLS_ITSELF) == WLS_NO_OBSTACLE &&
-           !is_frozen(editor, place) &&
-           !wls_is_left_alone(editor, draft, instruction, WLS_KIND_WAIT) &&
-           !wls_is_left_alone(editor, draft, instruction, WLS_KIND_HAZARD);
+    if (place.side != WLS_ITSELF)
+        return !obstacle_to_resizing(editor, place);
+    wls_setting *known = &editor->is_movable[place.original];
+    if (*known == WLS_UNSPECIFIED) {
+        bool is_free = wls_obstacle_to(editor, draft, instruction, WLS_ITSELF) == WLS_NO_OBSTACLE &&
+                       !obstacle_to_resizing(editor, place) &&
+                       !wls_is_left_alone(editor, draft, instruction, WLS_KIND_WAIT) &&
+                       !wls_is_left_alone(editor, draft, instruction, WLS_KIND_HAZARD);
+        *known = is_free ? WLS_ON : WLS_OFF;
+    }
+    return *known == WLS_ON;
 }
 
 wls_status wls_check_draft(const wls_editor *editor, const wls_draft *draft, bool strict,
@@ -60,7 +80,6 @@ wls_status wls_check_draft(const wls_editor *editor, const wls_draft *draft, boo
 {
     wls_check_options options = editor->options;
     options.strict = strict;
-    options.terse = true;
     return wls_check_function(&draft->cfg, &options, editor->keep, editor->scratch, findings,
                               editor->error);
 }

@@ -2,24 +2,56 @@
 #ifndef WLS_REWRITE_EDITOR_H
 #define WLS_REWRITE_EDITOR_H
 
-#include "ir/finding.h"
+#include "check/settings/settings.h"
 #include "ir/source_lines.h"
-#include "rewrite/statement.h"
+#include "rewrite/frozen.h"
 
 /* A repair that could not be written. */
 typedef struct wls_refusal {
     const char *file;
     uint32_t line;
-    const char *needs; /* one instruction a line */
+    const char *needs; /* one instruction a line; empty for a barrier */
     wls_obstacle obstacle;
 } wls_refusal;
 
+typedef struct wls_fix_options {
+    wls_check_options check;
+    const wls_file_settings *settings;
+    const wls_rule_levels *levels;
+    bool tighten;
+    bool no_fences;
+} wls_fix_options;
+
+/* What the edits of all the functions in a file go by. Threads share it. */
+typedef struct wls_source_edits {
+    const wls_fix_options *options;
+    const wls_module_map *map;
+    wls_lines lines;
+    wls_frozen_lines frozen;
+    wls_frozen_lines frozen_for_tightening; /* as well */
+} wls_source_edits;
+
+/* The mnemonic with which we write a wait for some counters, as lately worked out. */
+typedef struct wls_wait_form {
+    uint32_t counters, mnemonic; /* WLS_NONE if it takes several instructions */
+} wls_wait_form;
+
+enum {
+    WLS_WAIT_FORMS = 37 /* a prime, since they are found by the remainder of `counters` */
+};
+
 typedef struct wls_editor {
     const wls_draft *original;
-    wls_check_options options;
-    wls_lines *lines;
+    const wls_source_edits *source;
+    wls_check_options options; /* for checking drafts */
+    wls_rule_levels levels;    /* which say what is an error, and so is repaired */
+    bool is_filling;           /* the original has no counter wait at all */
+    bool is_tightening;
+    wls_ways_in ways_in;        /* to the original function; found only for tightening */
     wls_source_lines *comments; /* of the original function */
-    wls_arena *keep;            /* lasts until the function is done */
+    wls_wait_form *wait_forms;
+    wls_setting *is_movable; /* for each original instruction, once tightening has asked */
+    wls_arena *keep;         /* lasts until the function is done */
     wls_arena *scratch;
     wls_error *error;
     /* Bit 2N: no bytes may come or go at original instruction N or just before it. Bit 2N+1: none
@@ -28,11 +60,8 @@ typedef struct wls_editor {
     WLS_LIST(wls_refusal) refusals;
 } wls_editor;
 
-static inline bool wls_calls_for_repair(const wls_editor *editor, const wls_finding *finding)
-{
-    return finding->cure.kind != WLS_CURE_NONE &&
-           (finding->severity == WLS_ERROR || editor->options.strict);
-}
+void wls_refuse(wls_editor *editor, const wls_function *function, uint32_t instruction,
+                const char *needs, wls_obstacle obstacle);
 
 /* Whether an instruction of a draft can be replaced (WLS_ITSELF), or have another put beside it. */
 wls_obstacle wls_obstacle_to(const wls_editor *editor, const wls_draft *draft, uint32_t instruction,

@@ -6,13 +6,16 @@
 #include "rewrite/fences.h"
 
 #include "ir/dataflow.h"
+#include "isa/features.h"
 #include "rewrite/draft.h"
-#include "waits/features.h"
 
 enum {
     NO_DEPENDANT = 0, /* otherwise a count plus one */
     UNPROTECTED = UINT8_MAX,
     VGPR_RELEASE_MESSAGE = 3,
+    /* gfx1250 runs a group of accesses again after a page fault, and a wait on xcnt ends the group.
+     * That is no fence: a store must not be repeated, nor a load run with other VGPR numbers. */
+    REPLAYS = 1 << WLS_CNT_X,
 };
 
 typedef struct cover {
@@ -46,9 +49,13 @@ static uint32_t counters_relied_on(const analysis *state, const wls_instruction 
     case WLS_OP_S_DELAY_ALU:
     case WLS_OP_S_SETPRIO:
     case WLS_OP_S_SLEEP:
-    case WLS_OP_S_SET_VGPR_MSB:
         return 0;
+    case WLS_OP_S_SET_VGPR_MSB:
+        return REPLAYS;
     }
+    /* Before gfx10, only an image's descriptor says how many registers its address takes. */
+    if (operation->encoding == WLS_IMAGE && wls_target_in(&state->cfg->function->target, WLS_GCN))
+        return UINT32_MAX;
     bool relies;
     if (wls_has(operation, WLS_IS_BARRIER | WLS_IS_MESSAGE | WLS_IS_LDS_DMA | WLS_IS_GDS |
                                WLS_IS_CACHE_CONTROL | WLS_IS_RELATIVE))
@@ -64,7 +71,7 @@ static uint32_t counters_relied_on(const analysis *state, const wls_instruction 
     else
         relies = wls_has(operation, WLS_IS_ALU) && wls_has(operation, WLS_HAS_SIDE_EFFECTS) &&
                  !wls_has(operation, WLS_IS_WAIT);
-    return relies ? UINT32_MAX : 0;
+    return relies ? UINT32_MAX : wls_has(operation, WLS_STORES) ? REPLAYS : 0;
 }
 
 static void transfer(void *context, uint32_t block)

@@ -4,10 +4,9 @@
 
 #include "rewrite/editor.h"
 
-/* Sets the editor's `frozen`: the stretches that some number measures which cannot be rewritten,
- * or the whole function if `whole`. Returns whether a number measures the way to something outside
- * the function, which any change in size elsewhere in the file could move. */
-bool wls_freeze_distances(wls_editor *editor, bool whole);
+/* Sets the editor's `frozen`: the short stretches that some number counts which cannot be
+ * rewritten. */
+void wls_freeze_distances(wls_editor *editor);
 
 /* Adds to a batch the adjustments that it calls for, and applies it. An empty batch gives its own
  * draft back. Fails with WLS_ERR_LIMIT if a distance no longer fits its field. */

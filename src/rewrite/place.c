@@ -1,6 +1,6 @@
 #include "rewrite/place.h"
 
-#include "hazards/check_hazards.h"
+#include "check/hazards/check_hazards.h"
 
 #include "isa/expression.h"
 
@@ -19,11 +19,14 @@ bool wls_is_ordinary_wait(const wls_editor *editor, const wls_operation *operati
 {
     if (!wls_has(operation, WLS_IS_WAIT) || !operation->wait || !operation->wait->counters)
         return false;
-    wls_arena_mark mark = wls_arena_save(editor->keep);
-    const wls_operation *ours = spell_wait(editor, operation->wait);
-    bool same = ours && ours->mnemonic == operation->mnemonic;
-    wls_arena_restore(editor->keep, mark);
-    return same;
+    wls_wait_form *form = &editor->wait_forms[operation->wait->counters % WLS_WAIT_FORMS];
+    if (form->counters != operation->wait->counters) {
+        wls_arena_mark mark = wls_arena_save(editor->keep);
+        const wls_operation *ours = spell_wait(editor, operation->wait);
+        *form = (wls_wait_form){operation->wait->counters, ours ? ours->mnemonic : WLS_NONE};
+        wls_arena_restore(editor->keep, mark);
+    }
+    return form->mnemonic == operation->mnemonic;
 }
 
 bool wls_set_wait(const wls_editor *editor, wls_edits *edits, uint32_t instruction,

@@ -11,12 +11,13 @@
  * with those that it found, which is safe. */
 #include "rewrite/plan.h"
 
+#include "analysis/analyses.h"
 #include "base/bits.h"
+#include "check/waits/tracker.h"
 #include "ir/dataflow.h"
 #include "rewrite/bounds.h"
 #include "rewrite/place.h"
 #include "rewrite/preheader.h"
-#include "waits/tracker.h"
 
 enum {
     MOST_ROUNDS = 6,
@@ -42,7 +43,7 @@ typedef struct hoist {
 
 typedef struct block_state {
     wls_wait_state pending;
-    wls_bounds bounds;
+    wls_counter_bounds bounds;
     WLS_LIST(need) needs; /* on the latest visit */
     bool visited;
 } block_state;
@@ -56,7 +57,8 @@ typedef struct planner {
     wls_arena *arena;
     wls_tracker *tracker;
     wls_event_model model;
-    wls_bounds bounds; /* the working state, with the tracker's; kept only when loosening */
+    wls_counter_bounds
+        bounds; /* the working state, with the tracker's; kept only if doubts are heeded */
     block_state *blocks;
     bool revised; /* some block's needs changed between two visits */
 
@@ -78,7 +80,7 @@ static void make_wait(planner *plan, const wls_wait *wait)
     wls_lower_bounds(&plan->bounds, wait);
 }
 
-/* When loosening: the part of a wait that is within the limit, and that would have an effect. */
+/* The part of a wait that is within the limit, and that would have an effect. */
 static wls_wait restrain(const planner *plan, const wls_wait *wait, const wls_wait *limit)
 {
     wls_wait kept = {0};
@@ -107,6 +109,8 @@ static bool find_need(planner *plan, uint32_t instruction, uint32_t place, const
         wls_wait_combine(wait, due);
     if (request->limits)
         *wait = restrain(plan, wait, request->limits[place]);
+    else if (due && !any && request->heeds_doubts)
+        *wait = restrain(plan, due, due);
     return wait->counters != 0;
 }
 
@@ -132,7 +136,7 @@ static void step(planner *plan, uint32_t instruction)
         return;
     }
     wls_tracker_step(plan->tracker, instruction);
-    if (plan->request->limits)
+    if (plan->request->heeds_doubts)
         wls_step_bounds(&plan->bounds, &plan->model,
                         &plan->cfg->function->instructions[instruction]);
 }
@@ -207,7 +211,7 @@ static bool join_working_state(planner *plan, const wls_edge *edge)
     const wls_block *blocks = plan->request->paths->blocks;
     block_state *to = &plan->blocks[edge->to];
     bool changed = wls_tracker_join(plan->tracker, &to->pending, edge);
-    if (plan->request->limits)
+    if (plan->request->heeds_doubts)
         changed |= wls_join_bounds(&to->bounds, &plan->bounds,
                                    blocks[edge->to].rank <= blocks[edge->from].rank);
     return changed;
@@ -221,7 +225,7 @@ static bool join(void *context, const wls_edge *edge)
     if (loop == WLS_NONE || plan->hoists_of[loop].count == 0)
         return join_working_state(plan, edge);
 
-    wls_bounds bounds = plan->bounds;
+    wls_counter_bounds bounds = plan->bounds;
     save_state(plan, &plan->block_end);
     plan->on_edge[edge - paths->edges] =
         wait_before_loop(plan, &plan->hoists_of[loop], paths->blocks[edge->from].end - 1);
@@ -247,7 +251,7 @@ static wls_status run_round(planner *plan)
     for (uint32_t i = 0; i < paths->block_count; i++) {
         block_state *block = &plan->blocks[i];
         wls_clear_wait_state(&block->pending);
-        block->bounds = (wls_bounds){0};
+        block->bounds = (wls_counter_bounds){0};
         block->needs.count = 0;
         block->visited = false;
     }
@@ -365,7 +369,7 @@ static wls_status settle(planner *plan)
     return WLS_OK;
 }
 
-static void gather(planner *plan, wls_plan *result)
+static void gather(planner *plan, wls_wait_plan *result)
 {
     const wls_cfg *paths = plan->request->paths;
     wls_arena *keep = plan->editor->keep;
@@ -395,12 +399,12 @@ static void gather(planner *plan, wls_plan *result)
     }
 }
 
-static wls_status plan_waits(planner *plan, wls_plan *result)
+static wls_status plan_waits(planner *plan, wls_wait_plan *result)
 {
     WLS_TRY(settle(plan));
     if (plan->sites.count == 0)
         return WLS_OK;
-    wls_find_loops(plan->cfg, plan->editor->keep, plan->editor->scratch, &plan->loops);
+    plan->loops = *wls_loops_of(wls_analyses_of(plan->cfg));
     if (plan->loops.count)
         propose_hoists(plan);
     if (plan->hoists.count)
@@ -409,7 +413,8 @@ static wls_status plan_waits(planner *plan, wls_plan *result)
     return WLS_OK;
 }
 
-wls_status wls_plan_waits(const wls_editor *editor, const wls_plan_request *request, wls_plan *plan)
+wls_status wls_plan_waits(const wls_editor *editor, const wls_plan_request *request,
+                          wls_wait_plan *plan)
 {
     const wls_cfg *cfg = &request->edits->draft->cfg;
     wls_tracker_options options = {
@@ -424,7 +429,7 @@ wls_status wls_plan_waits(const wls_editor *editor, const wls_plan_request *requ
     state.blocks = WLS_NEW_ARRAY(state.arena, block_state, request->paths->block_count);
     state.site_of = WLS_NEW_ARRAY(state.arena, uint32_t, cfg->function->instruction_count);
     wls_init_event_model(&state.model, cfg->function, options.flat);
-    *plan = (wls_plan){0};
+    *plan = (wls_wait_plan){0};
     wls_status status = plan_waits(&state, plan);
     wls_arena_restore(editor->scratch, mark);
     return status;

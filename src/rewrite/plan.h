@@ -27,11 +27,11 @@ typedef struct wls_planned_wait {
 } wls_planned_wait;
 
 /* At most one wait for each side of an instruction. */
-typedef WLS_LIST(wls_planned_wait) wls_plan;
+typedef WLS_LIST(wls_planned_wait) wls_wait_plan;
 
 /* The plan goes in the editor's `keep`. */
 wls_status wls_plan_waits(const wls_editor *editor, const wls_plan_request *request,
-                          wls_plan *plan);
+                          wls_wait_plan *plan);
 
 /* Adds a wait to a batch, unless something stands in the way. */
 void wls_place_planned(const wls_editor *editor, wls_edits *edits, const wls_planned_wait *planned,

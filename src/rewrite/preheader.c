@@ -2,6 +2,7 @@
  * before their loops, and only those that end their findings are made there. */
 #include "rewrite/preheader.h"
 
+#include "analysis/analyses.h"
 #include "base/bits.h"
 #include "rewrite/layout.h"
 #include "rewrite/place.h"
@@ -57,7 +58,7 @@ static uint32_t loop_to_leave(hoister *state, const wls_finding *finding)
 {
     const wls_cfg *cfg = &state->draft->cfg;
     if (!state->preheaders) {
-        wls_find_loops(cfg, state->editor->keep, state->editor->scratch, &state->loops);
+        state->loops = *wls_loops_of(wls_analyses_of(cfg));
         state->preheaders = wls_find_preheaders(state->editor, state->draft, &state->loops);
     }
     uint32_t producer = wls_block_of(cfg, finding->producer), outermost = WLS_NONE;
@@ -125,9 +126,8 @@ wls_status wls_cure_before_loops(const wls_editor *editor, const wls_findings *f
     hoister state = {.editor = editor, .draft = *draft};
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
-        if (finding->rule->kind != WLS_KIND_HAZARD || !wls_calls_for_repair(editor, finding) ||
-            finding->cure.kind != WLS_CURE_WAIT || finding->cure.after ||
-            finding->producer == WLS_NONE)
+        if (finding->rule->kind != WLS_KIND_HAZARD || finding->cure.kind != WLS_CURE_WAIT ||
+            finding->cure.after || finding->producer == WLS_NONE)
             continue;
         uint32_t loop = loop_to_leave(&state, finding);
         if (loop != WLS_NONE)

@@ -5,24 +5,22 @@
 #include "rewrite/editor.h"
 
 /* What a pass may do with one wait or s_nop. A failed proposal is tried again with less. */
-typedef enum wls_licence {
+typedef enum wls_allowed_edit {
     WLS_MAY_MOVE,
     WLS_MAY_DROP, /* but what is still needed of it stays in its place */
     WLS_MUST_KEEP,
-} wls_licence;
+} wls_allowed_edit;
 
 /* Instructions over which waits were moved, from the first wait to the last place for one. */
-typedef struct wls_stretch {
+typedef struct wls_edit_range {
     uint32_t first, last;
-} wls_stretch;
+} wls_edit_range;
 
 typedef struct wls_proposal {
     const wls_editor *editor;
-    const uint8_t *licences; /* a wls_licence for each instruction */
+    const uint8_t *allowed; /* a wls_allowed_edit for each instruction */
     wls_edits edits;
-    WLS_LIST(wls_stretch) stretches; /* in order, in the editor's scratch arena */
-    /* The result need only be no slower for one wave or at occupancy, and not for both. */
-    bool either_time_will_do;
+    WLS_LIST(wls_edit_range) stretches; /* in order, in the editor's scratch arena */
 } wls_proposal;
 
 /* Drops, sinks and splits counter waits, keeping every bound that an observer could see. */

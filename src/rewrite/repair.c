@@ -7,26 +7,26 @@
 #include "rewrite/repair.h"
 
 #include "base/bits.h"
+#include "check/check.h"
+#include "check/hazards/check_hazards.h"
+#include "check/passes.h"
 #include "check/suppression.h"
-#include "hazards/check_hazards.h"
 #include "rewrite/bounds.h"
 #include "rewrite/layout.h"
 #include "rewrite/place.h"
 #include "rewrite/plan.h"
 #include "rewrite/preheader.h"
-#include "waits/check_waits.h"
+#include "rewrite/sites.h"
 
 enum {
     MOST_ROUNDS = 10,
     CURE_KINDS = WLS_CURE_OPERAND + 1,
 };
 
-static bool calls_for_any(const wls_editor *editor, const wls_findings *findings,
-                          wls_finding_kind kind)
+static bool has_any(const wls_findings *sites, bool for_counters)
 {
-    for (uint32_t i = 0; i < findings->list.count; i++)
-        if (findings->list.items[i].rule->kind == kind &&
-            wls_calls_for_repair(editor, &findings->list.items[i]))
+    for (uint32_t i = 0; i < sites->list.count; i++)
+        if (wls_is_cured_by_counters(&sites->list.items[i]) == for_counters)
             return true;
     return false;
 }
@@ -35,19 +35,24 @@ static const wls_reason *reason_for(const wls_editor *editor, const wls_function
                                     const wls_finding *finding)
 {
     wls_reason reason = {.purpose =
-                             finding->rule->kind == WLS_KIND_WAIT ? WLS_FOR_WAIT : WLS_FOR_HAZARD,
+                             wls_is_cured_by_counters(finding) ? WLS_FOR_WAIT : WLS_FOR_HAZARD,
                          .rule = finding->rule->name};
-    if (finding->producer != WLS_NONE && function->instructions[finding->producer].source == 0)
-        reason.producer_line = function->instructions[finding->producer].line;
+    const wls_instruction *producer =
+        finding->producer != WLS_NONE ? &function->instructions[finding->producer] : NULL;
+    if (finding->callee)
+        producer = &finding->callee->instructions[finding->producer_in_callee];
+    reason.producer_line = producer && producer->source == 0 ? producer->line : 0;
     return wls_new_reason(editor, reason);
 }
 
 /* ---- Counter waits ----------------------------------------------------------------------- */
 
-/* The tracker knows neither LDS addresses nor which warnings the user wants repaired. */
+/* The tracker knows neither LDS addresses, nor which warnings the user wants repaired, nor that
+ * borrowed code gets its waits elsewhere. */
 static bool is_beyond_tracker(const wls_function *function, const wls_finding *finding)
 {
-    return finding->severity == WLS_WARNING ||
+    return finding->severity == WLS_WARNING || finding->rule->kind != WLS_KIND_WAIT ||
+           wls_is_borrowed(function, function->instruction_count - 1) ||
            (finding->producer != WLS_NONE &&
             wls_has(wls_operation_at(function, finding->producer), WLS_IS_LDS_DMA));
 }
@@ -74,10 +79,11 @@ static wls_status add_waits(const wls_editor *editor, const wls_findings *findin
         WLS_NEW_ARRAY(editor->scratch, const wls_finding *, function->instruction_count);
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
-        if (finding->rule->kind != WLS_KIND_WAIT || !wls_calls_for_repair(editor, finding))
+        if (!wls_is_cured_by_counters(finding))
             continue;
         reported[finding->consumer] = finding;
-        if (finding->cure.after || !is_beyond_tracker(function, finding))
+        if (finding->cure.after || finding->cure.kind != WLS_CURE_WAIT ||
+            !is_beyond_tracker(function, finding))
             continue;
         if (!due[finding->consumer])
             due[finding->consumer] = WLS_NEW(editor->scratch, wls_wait);
@@ -90,7 +96,7 @@ static wls_status add_waits(const wls_editor *editor, const wls_findings *findin
         .due = (const wls_wait *const *)due,
         .heeds_doubts = filling,
         .silenced = findings->silenced ? find_silenced(editor, edits->draft, reported) : NULL};
-    wls_plan plan;
+    wls_wait_plan plan;
     WLS_TRY(wls_plan_waits(editor, &request, &plan));
     for (uint32_t i = 0; i < plan.count; i++) {
         const wls_planned_wait *planned = &plan.items[i];
@@ -125,15 +131,6 @@ static void prescribe(treatment *all, const wls_finding *finding)
     }
 }
 
-static void refuse(wls_editor *editor, const wls_function *function, uint32_t consumer,
-                   const wls_cure *cure, wls_obstacle obstacle)
-{
-    const wls_instruction *instruction = &function->instructions[consumer];
-    WLS_PUSH(editor->keep, &editor->refusals,
-             (wls_refusal){function->sources[instruction->source].name, instruction->line,
-                           wls_cure_text(editor->keep, &function->target, cure), obstacle});
-}
-
 static void treat(wls_editor *editor, wls_edits *edits, uint32_t consumer, treatment *all)
 {
     /* Whatever else is inserted is worth a wait state, so the next round pads what is still short.
@@ -151,7 +148,8 @@ static void treat(wls_editor *editor, wls_edits *edits, uint32_t consumer, treat
             wls_obstacle obstacle = wls_place_cure(editor, edits, consumer, cure,
                                                    reason_for(editor, function, finding));
             if (obstacle != WLS_NO_OBSTACLE)
-                refuse(editor, function, consumer, cure, obstacle);
+                wls_refuse(editor, function, consumer,
+                           wls_cure_text(editor->keep, &function->target, cure), obstacle);
             made |= obstacle == WLS_NO_OBSTACLE;
         }
     }
@@ -162,9 +160,8 @@ static wls_status prescribe_cautiously(const wls_editor *editor, const wls_cfg *
                                        treatment *const *treatments)
 {
     wls_findings cautious = {0};
-    wls_check_options options = editor->options;
-    options.terse = true;
-    wls_pass pass = {paths, &options, editor->keep, editor->scratch, &cautious, editor->error};
+    wls_pass pass = {paths,           &editor->options, editor->keep,
+                     editor->scratch, &cautious,        editor->error};
     WLS_TRY(wls_find_hazard_cures(&pass, WLS_DEMAND_LLVM));
     for (uint32_t i = 0; i < cautious.list.count; i++) {
         const wls_finding *finding = &cautious.list.items[i];
@@ -181,13 +178,11 @@ static wls_status add_cures(wls_editor *editor, const wls_findings *findings, wl
     treatment **treatments = WLS_NEW_ARRAY(editor->scratch, treatment *, count);
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
-        if (!wls_calls_for_repair(editor, finding))
-            continue;
         if (!treatments[finding->consumer])
             treatments[finding->consumer] = WLS_NEW(editor->scratch, treatment);
         prescribe(treatments[finding->consumer], finding);
     }
-    if (!editor->options.strict && calls_for_any(editor, findings, WLS_KIND_HAZARD))
+    if (!editor->options.strict && has_any(findings, false))
         WLS_TRY(prescribe_cautiously(editor, findings->paths, treatments));
     for (uint32_t i = 0; i < count; i++)
         if (treatments[i])
@@ -207,18 +202,29 @@ static bool has_counter_waits(const wls_function *function)
 
 /* An author who wrote no waits has chosen to rely on nothing: not on what only some sources allow,
  * nor on a path being unable to run. */
-static wls_status fill_in_waits(const wls_editor *editor, const wls_draft **draft)
+static wls_status fill_in_waits(wls_editor *editor, const wls_draft **draft)
 {
     wls_check_options options = editor->options;
-    options.terse = true;
-    const wls_cfg *cfg = &(*draft)->cfg;
-    wls_findings findings = {.paths = cfg};
-    wls_pass pass = {cfg, &options, editor->keep, editor->scratch, &findings, editor->error};
-    WLS_TRY(wls_check_waits(&pass));
-    wls_silence_findings(cfg->function, &findings, editor->scratch);
+    options.all_paths = true;
+    wls_findings findings;
+    WLS_TRY(wls_check_function(&(*draft)->cfg, &options, editor->keep, editor->scratch, &findings,
+                               editor->error));
+    wls_suspect_barriers(editor, *draft, &findings);
+    wls_choose_sites(editor, *draft, &findings);
     wls_edits edits = wls_new_edits(editor->scratch, *draft);
     WLS_TRY(add_waits(editor, &findings, true, &edits));
     return wls_commit(editor, &edits, draft);
+}
+
+/* The check leaves these out of a repair, since they are only ever warnings. */
+static wls_status add_missing_fences(const wls_editor *editor, const wls_draft *draft,
+                                     wls_findings *findings)
+{
+    wls_pass pass = {&draft->cfg,     &editor->options, editor->keep,
+                     editor->scratch, findings,         editor->error};
+    WLS_TRY(wls_run_checks(&pass, 1u << WLS_KIND_FENCE));
+    wls_silence_findings(draft->cfg.function, findings, editor->scratch);
+    return WLS_OK;
 }
 
 /* The two steps that are each taken once, before cures are made one by one. */
@@ -232,13 +238,15 @@ static wls_status repair_once(wls_editor *editor, progress *done, const wls_draf
     const wls_draft *old = *draft;
     wls_findings findings;
     WLS_TRY(wls_check_draft(editor, old, editor->options.strict, &findings));
+    if (editor->options.strict || editor->is_filling)
+        WLS_TRY(add_missing_fences(editor, old, &findings));
     editor->refusals.count = 0;
-    bool lacks_waits = calls_for_any(editor, &findings, WLS_KIND_WAIT);
-    if (!lacks_waits && !calls_for_any(editor, &findings, WLS_KIND_HAZARD))
+    wls_choose_sites(editor, old, &findings);
+    if (findings.list.count == 0)
         return WLS_OK;
 
     wls_edits edits = wls_new_edits(editor->scratch, old);
-    if (!done->has_planned && lacks_waits)
+    if (!done->has_planned && has_any(&findings, true))
         WLS_TRY(add_waits(editor, &findings, false, &edits));
     done->has_planned = true;
     if (wls_has_edits(&edits))
@@ -257,7 +265,7 @@ static wls_status repair_once(wls_editor *editor, progress *done, const wls_draf
 wls_status wls_repair(wls_editor *editor, const wls_draft **draft)
 {
     wls_arena_mark mark = wls_arena_save(editor->scratch);
-    bool filling = !has_counter_waits((*draft)->cfg.function);
+    bool filling = editor->is_filling = !has_counter_waits((*draft)->cfg.function);
     wls_status status = filling ? fill_in_waits(editor, draft) : WLS_OK;
     progress done = {.has_planned = filling};
     const wls_draft *checked = NULL;

@@ -7,10 +7,10 @@
  *   On every path, when an observer issues, each counter is bounded at least as tightly as the
  *   original code bounded it there.
  *
- * A wait that is taken out leaves a debt. The debt is carried over a stretch of code that has no
- * observer, one way in and one way out, and falls due at its end. Within the stretch the planner
- * waits for what registers need, but never for more than the debt. It leaves out any wait, the
- * final payment included, that the counter's bound already meets. */
+ * A wait that is taken out is deferred over a stretch of code that has no observer, one way in and
+ * one way out, and is made at its end. Within the stretch the planner waits for what registers
+ * need, but never for more than was deferred. It leaves out any wait, the last included, that the
+ * counter's bound already meets. */
 #include "rewrite/bounds.h"
 #include "rewrite/fences.h"
 #include "rewrite/place.h"
@@ -24,7 +24,7 @@ typedef struct sinker {
     /* For each wait instruction, its counters that only registers depend on; NULL if that is not
      * to be assumed of any. */
     const uint16_t *register_only;
-    wls_wait forgiven; /* the strongest of those waits, which is a limit everywhere */
+    wls_wait dropped; /* the strongest of those waits, which is a limit everywhere */
     const wls_wait **due, **limits;
     bool any;
 } sinker;
@@ -51,11 +51,11 @@ static bool is_observer(const wls_instruction *instruction)
 static bool can_take_out(const sinker *state, uint32_t index)
 {
     const wls_operation *operation = wls_operation_at(state->cfg->function, index);
-    return wls_is_counter_wait(operation) && state->proposal->licences[index] != WLS_MUST_KEEP &&
+    return wls_is_counter_wait(operation) && state->proposal->allowed[index] != WLS_MUST_KEEP &&
            wls_is_ordinary_wait(state->editor, operation);
 }
 
-/* The last instruction before which the debt of the wait at `first` can fall due. Every path from
+/* The last instruction to which the wait at `first` can be deferred. Every path from
  * the wait gets there, with no observer on the way, and no other path does. The waits between the
  * two are on all of those paths. */
 static uint32_t end_of_stretch(const sinker *state, uint32_t first, uint32_t block)
@@ -84,7 +84,7 @@ static uint32_t end_of_stretch(const sinker *state, uint32_t first, uint32_t blo
         const wls_instruction *instruction = &function->instructions[i];
         bool on_every_path = reach <= i;
         if (wls_is_counter_wait(instruction->operation) &&
-            (!on_every_path || state->proposal->licences[i] != WLS_MAY_MOVE))
+            (!on_every_path || state->proposal->allowed[i] != WLS_MAY_MOVE))
             return last;
         if (wls_obstacle_to_placing(state->editor, state->proposal->edits.draft, i, WLS_BEFORE))
             return last;
@@ -101,27 +101,27 @@ static const wls_wait *copy_wait(const sinker *state, const wls_wait *wait)
     return WLS_COPY(state->editor->scratch, wls_wait, wait, 1);
 }
 
-static void take_out_stretch(sinker *state, wls_stretch stretch)
+static void take_out_stretch(sinker *state, wls_edit_range stretch)
 {
     static const wls_reason sunk = {.purpose = WLS_FOR_SINKING},
                             unfenced = {.purpose = WLS_FOR_NO_FENCES};
-    wls_wait debt = {0};
+    wls_wait deferred = {0};
     const wls_wait *limit = NULL;
     for (uint32_t i = stretch.first; i <= stretch.last; i++) {
         if (can_take_out(state, i)) {
             const wls_wait *wait = wls_operation_at(state->cfg->function, i)->wait;
-            bool may_forgive = state->register_only && state->proposal->licences[i] == WLS_MAY_MOVE;
-            uint32_t register_only = may_forgive ? state->register_only[i] : 0;
-            wls_wait owed = wls_wait_only(wait, ~register_only),
-                     forgiven = wls_wait_only(wait, register_only);
-            wls_wait_combine(&debt, &owed);
-            wls_wait_combine(&state->forgiven, &forgiven);
-            limit = copy_wait(state, &debt);
+            bool may_drop = state->register_only && state->proposal->allowed[i] == WLS_MAY_MOVE;
+            uint32_t register_only = may_drop ? state->register_only[i] : 0;
+            wls_wait kept = wls_wait_only(wait, ~register_only),
+                     dropped = wls_wait_only(wait, register_only);
+            wls_wait_combine(&deferred, &kept);
+            wls_wait_combine(&state->dropped, &dropped);
+            limit = copy_wait(state, &deferred);
             wls_replace(&state->proposal->edits, i, NULL, register_only ? &unfenced : &sunk);
         }
         state->limits[i] = limit;
     }
-    state->due[stretch.last] = debt.counters ? limit : NULL;
+    state->due[stretch.last] = deferred.counters ? limit : NULL;
     state->any = true;
     if (stretch.last > stretch.first)
         WLS_PUSH(state->editor->scratch, &state->proposal->stretches, stretch);
@@ -131,32 +131,27 @@ static void take_out_waits(sinker *state)
 {
     const wls_cfg *cfg = state->cfg;
     const wls_function *function = cfg->function;
-    /* A function's first waits are for whatever its caller left in flight, and stay. */
-    uint32_t i = 0;
-    while (function->callable && i < function->instruction_count &&
-           wls_has(wls_operation_at(function, i), WLS_IS_WAIT))
-        i++;
-    for (; i < function->instruction_count; i++) {
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
         if (!can_take_out(state, i))
             continue;
         uint32_t block = wls_block_of(cfg, i);
         if (cfg->blocks[block].rank == WLS_NONE)
             continue;
-        bool moves = state->proposal->licences[i] == WLS_MAY_MOVE;
-        wls_stretch stretch = {i, moves ? end_of_stretch(state, i, block) : i};
+        bool moves = state->proposal->allowed[i] == WLS_MAY_MOVE;
+        wls_edit_range stretch = {i, moves ? end_of_stretch(state, i, block) : i};
         take_out_stretch(state, stretch);
         i = stretch.last;
     }
 }
 
-/* Registers may need a forgiven wait anywhere. */
+/* Registers may need a dropped wait anywhere. */
 static void widen_limits(sinker *state)
 {
-    const wls_wait *narrow = NULL, *wide = &state->forgiven;
+    const wls_wait *narrow = NULL, *wide = &state->dropped;
     for (uint32_t i = 0; i < state->cfg->function->instruction_count; i++) {
         if (state->limits[i] != narrow) {
             narrow = state->limits[i];
-            wls_wait both = state->forgiven;
+            wls_wait both = state->dropped;
             if (narrow)
                 wls_wait_combine(&both, narrow);
             wide = copy_wait(state, &both);
@@ -180,7 +175,7 @@ static wls_status propose(wls_proposal *proposal, const uint16_t *register_only)
     take_out_waits(&state);
     if (!state.any)
         return WLS_OK;
-    if (state.forgiven.counters)
+    if (state.dropped.counters)
         widen_limits(&state);
 
     wls_plan_request request = {.edits = &proposal->edits,
@@ -188,7 +183,7 @@ static wls_status propose(wls_proposal *proposal, const uint16_t *register_only)
                                 .due = state.due,
                                 .heeds_doubts = true,
                                 .limits = state.limits};
-    wls_plan plan;
+    wls_wait_plan plan;
     WLS_TRY(wls_plan_waits(editor, &request, &plan));
     for (uint32_t i = 0; i < plan.count; i++)
         wls_place_planned(editor, &proposal->edits, &plan.items[i], &reason);

@@ -8,7 +8,7 @@ typedef struct site {
     wls_arena *keep;
     wls_patch *patch;
     const wls_instruction *instruction;
-    wls_statement statement;
+    wls_edited_statement statement;
     wls_text indent, ending;
     bool starts_line; /* no label or comment comes before it */
 } site;
@@ -33,14 +33,19 @@ static const char *copy_text(const site *at, const wls_operation *operation)
 static const char *record(const site *at, wls_side side, const wls_operation *operation,
                           const wls_reason *reason)
 {
-    wls_change change = {at->instruction->line, side,
+    int32_t growth =
+        side == WLS_ITSELF ? wls_growth_of(at->instruction, operation) : wls_size_of(operation);
+    wls_change change = {at->instruction->line,
+                         side,
                          side == WLS_ITSELF ? copy_text(at, at->instruction->operation) : NULL,
-                         copy_text(at, operation), *reason};
+                         copy_text(at, operation),
+                         growth,
+                         *reason};
     WLS_PUSH(at->keep, &at->patch->changes, change);
     return change.new_text;
 }
 
-static void locate(site *at, wls_lines *lines, wls_arena *scratch,
+static void locate(site *at, const wls_lines *lines, wls_arena *scratch,
                    const wls_instruction *instruction)
 {
     at->instruction = instruction;
@@ -112,7 +117,7 @@ static void remove_statement(const site *at, bool added_before, const wls_reason
     splice(at, from, to, "");
 }
 
-void wls_splice_draft(wls_lines *lines, const wls_function *original, const wls_draft *draft,
+void wls_splice_draft(const wls_lines *lines, const wls_function *original, const wls_draft *draft,
                       wls_arena *keep, wls_arena *scratch, wls_patch *patch)
 {
     const wls_function *edited = draft->cfg.function;

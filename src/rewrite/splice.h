@@ -15,17 +15,19 @@ typedef struct wls_change {
     uint32_t line;
     wls_side side;
     const char *old_text, *new_text; /* either may be NULL */
+    int32_t growth;                  /* in bytes */
     wls_reason reason;
 } wls_change;
 
-/* Both lists are in the order of the text, and the splices do not overlap. */
+/* Each splice makes the change with its index. They are in the order of the text, and do not
+ * overlap. */
 typedef struct wls_patch {
     WLS_LIST(wls_splice) splices;
     WLS_LIST(wls_change) changes;
 } wls_patch;
 
 /* Appends to the patch, with everything copied into `keep`. */
-void wls_splice_draft(wls_lines *lines, const wls_function *original, const wls_draft *draft,
+void wls_splice_draft(const wls_lines *lines, const wls_function *original, const wls_draft *draft,
                       wls_arena *keep, wls_arena *scratch, wls_patch *patch);
 
 /* Appends the bytes of `text` from `from` to `to`, with the splices (which lie within) made. */

@@ -1,17 +1,18 @@
 #include "rewrite/statement.h"
 
-#include "base/bits.h"
-#include "input/assembly_lexer.h"
+#include "input/text/assembly_lexer.h"
+
+void wls_split_lines(wls_arena *arena, wls_text text, const wls_outline *outline, wls_lines *lines)
+{
+    *lines = (wls_lines){.text = text, .outline = outline};
+    for (wls_text rest = wls_start_lexer(arena, text).rest, line; wls_next_line(&rest, &line);)
+        WLS_PUSH(arena, &lines->starts, line.data);
+    WLS_PUSH(arena, &lines->starts, text.data + text.size);
+}
 
 /* Line 1 is the first; one past the last gives the end of the text. */
-static const char *line_start(wls_lines *lines, uint32_t number)
+static const char *line_start(const wls_lines *lines, uint32_t number)
 {
-    if (lines->starts.count == 0) {
-        wls_text rest = wls_start_lexer(lines->arena, lines->text).rest, line;
-        while (wls_next_line(&rest, &line))
-            WLS_PUSH(lines->arena, &lines->starts, line.data);
-        WLS_PUSH(lines->arena, &lines->starts, lines->text.data + lines->text.size);
-    }
     return lines->starts.items[WLS_MIN(number, lines->starts.count) - 1];
 }
 
@@ -57,15 +58,15 @@ static const char *after_labels(wls_text line)
     }
 }
 
-wls_statement wls_find_statement(wls_lines *lines, const wls_instruction *instruction)
+wls_edited_statement wls_find_statement(const wls_lines *lines, const wls_instruction *instruction)
 {
     const char *start = line_start(lines, instruction->line);
     const char *next = line_start(lines, instruction->line + 1);
     const char *end = next;
     if (end > start && end[-1] == '\n')
         end -= end - start > 1 && end[-2] == '\r' ? 2 : 1;
-    wls_statement statement = {.line = wls_text_between(start, end),
-                               .ending = wls_text_between(end, next)};
+    wls_edited_statement statement = {.line = wls_text_between(start, end),
+                                      .ending = wls_text_between(end, next)};
 
     const char *parsed = instruction->operation->text;
     bool in_place = (uintptr_t)parsed - (uintptr_t)start < statement.line.size;
@@ -84,32 +85,13 @@ static bool has_own_line(const wls_instruction *instruction)
                                         !(instruction->origin & (WLS_EXPANDED | WLS_DECODED)));
 }
 
-wls_text wls_written_text(wls_lines *lines, const wls_function *function, uint32_t index)
-{
-    const wls_instruction *instruction = &function->instructions[index];
-    return has_own_line(instruction) ? wls_find_statement(lines, instruction).text
-                                     : wls_text_of("");
-}
-
-bool wls_defines_label(wls_lines *lines, wls_text name)
-{
-    if (!lines->has_labels) {
-        wls_lexer lexer = wls_start_lexer(lines->arena, lines->text);
-        for (wls_piece piece; (piece = wls_next_piece(&lexer)).kind != WLS_PIECE_END;)
-            if (piece.kind == WLS_PIECE_LABEL)
-                *wls_map_at(lines->arena, &lines->labels, piece.text) = piece.line;
-        lines->has_labels = true;
-    }
-    return wls_map_get(&lines->labels, name) != WLS_NONE;
-}
-
-const wls_operation *wls_written_operation(wls_lines *lines, const wls_function *function,
+const wls_operation *wls_written_operation(const wls_lines *lines, const wls_function *function,
                                            uint32_t index, wls_arena *arena)
 {
     const wls_instruction *instruction = &function->instructions[index];
-    wls_text text = wls_written_text(lines, function, index);
-    if (text.size == 0)
+    if (!has_own_line(instruction))
         return NULL;
+    wls_text text = wls_find_statement(lines, instruction).text;
     if (wls_text_equal(text, wls_operation_text(instruction->operation)))
         return instruction->operation;
     const wls_operation *written = NULL;
@@ -126,32 +108,11 @@ static bool has_symbol(const wls_operation *operation)
     return immediate && immediate->kind == WLS_OPERAND_SYMBOL;
 }
 
-static bool is_repeated(wls_lines *lines, uint32_t line)
-{
-    if (!lines->repeated) {
-        line_start(lines, 1);
-        lines->repeated = wls_new_bits(lines->arena, (size_t)lines->starts.count + 1);
-        uint32_t depth = 0;
-        for (uint32_t i = 1; i < lines->starts.count; i++) {
-            wls_text rest = wls_text_between(line_start(lines, i), line_start(lines, i + 1));
-            rest = wls_text_between(after_labels(rest), rest.data + rest.size);
-            wls_text word = wls_take_symbol(&rest);
-            static const char *const repeats[] = {".rept", ".rep", ".irp", ".irpc"};
-            for (size_t j = 0; j < WLS_COUNT_OF(repeats); j++)
-                depth += wls_text_is_ignoring_case(word, repeats[j]);
-            if (depth)
-                wls_set_bit(lines->repeated, i);
-            depth -= depth && wls_text_is_ignoring_case(word, ".endr");
-        }
-    }
-    return line >= lines->starts.count || wls_has_bit(lines->repeated, line);
-}
-
 /* Whether the gap before an instruction is also a gap between two lines of the first source, with
  * no label in it that a macro made and that we could not step over. */
-static bool is_between_lines(wls_lines *lines, const wls_function *function, uint32_t index)
+static bool is_between_lines(const wls_lines *lines, const wls_function *function, uint32_t index)
 {
-    if (index == 0 || index == function->instruction_count)
+    if (index == 0 || index == function->instruction_count || wls_is_borrowed(function, index))
         return true;
     const wls_instruction *previous = &function->instructions[index - 1], *own = previous + 1;
     if (previous->source != 0 || own->source != 0 || previous->line >= own->line)
@@ -166,10 +127,29 @@ static bool is_between_lines(wls_lines *lines, const wls_function *function, uin
     return true;
 }
 
-wls_obstacle wls_text_obstacle(wls_lines *lines, const wls_function *function, uint32_t index,
+static int compare_with_filler(const void *line, const void *filler)
+{
+    return WLS_ORDER(*(const uint32_t *)line, ((const wls_filler *)filler)->line);
+}
+
+/* Whether the line of words that an instruction starts on has that instruction and no more. */
+static bool fills_its_line(const wls_lines *lines, const wls_function *function, uint32_t index)
+{
+    const wls_instruction *instruction = &function->instructions[index];
+    const wls_outline *outline = lines->outline;
+    const wls_filler *words =
+        outline->fillers.count ? bsearch(&instruction->line, outline->fillers.items,
+                                         outline->fillers.count, sizeof *words, compare_with_filler)
+                               : NULL;
+    return words && words->most_bytes == instruction->size;
+}
+
+wls_obstacle wls_text_obstacle(const wls_lines *lines, const wls_function *function, uint32_t index,
                                wls_side side, wls_arena *scratch)
 {
     const wls_instruction *instruction = &function->instructions[index];
+    if (wls_is_borrowed(function, index))
+        return WLS_WITHIN_OTHER_FUNCTION;
     if (has_own_line(instruction)) {
         if (side != WLS_ITSELF)
             return WLS_NO_OBSTACLE;
@@ -178,11 +158,11 @@ wls_obstacle wls_text_obstacle(wls_lines *lines, const wls_function *function, u
     }
     if (instruction->source != 0)
         return WLS_WITHIN_INCLUDE;
-    if (instruction->origin & WLS_DECODED)
-        return WLS_WITHIN_WORDS;
-    /* Of a macro call, the two ends can be reached. */
+    /* Of a macro call or a line of words, the two ends can be reached. */
+    bool is_words = instruction->origin & WLS_DECODED;
     bool reached = side != WLS_ITSELF && instruction->line != 0 &&
-                   !is_repeated(lines, instruction->line) &&
-                   is_between_lines(lines, function, side == WLS_BEFORE ? index : index + 1);
-    return reached ? WLS_NO_OBSTACLE : WLS_WITHIN_MACRO;
+                   !(lines->outline->facts[instruction->line] & WLS_LINE_IS_REPEATED) &&
+                   is_between_lines(lines, function, side == WLS_BEFORE ? index : index + 1) &&
+                   (!is_words || fills_its_line(lines, function, index));
+    return reached ? WLS_NO_OBSTACLE : is_words ? WLS_WITHIN_WORDS : WLS_WITHIN_MACRO;
 }

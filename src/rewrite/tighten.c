@@ -3,15 +3,19 @@
  * A wait or s_nop may do a job that its pass does not know of: it is also a wait state, or it
  * breaks a run of memory instructions. And a wait that is split costs issue slots, which may be
  * more than it saves. So each proposal is applied to a draft, checked under the strict rules of
- * every source, and timed. Where it is worse, the instructions to blame lose their licence and the
- * pass tries again.
+ * every source, and timed if it moves or adds anything. Where it is worse, fewer edits are
+ * allowed at the instructions to blame, and the pass tries again.
  *
  * One pass can make room for another, so they repeat until a round ends as it began. The result
  * then depends on nothing but the code, which is why a second run leaves it alone. */
 #include "rewrite/tighten.h"
 
+#include "base/bits.h"
+#include "check/check.h"
 #include "rewrite/layout.h"
+#include "rewrite/pins.h"
 #include "rewrite/proposal.h"
+#include "timing/noise.h"
 #include "timing/predict.h"
 
 enum {
@@ -26,18 +30,38 @@ typedef wls_status proposer(wls_proposal *proposal);
 typedef struct version {
     const wls_draft *draft;
     wls_findings findings;
+    bool is_checked;
+    bool prunes_paths;       /* in its check */
     uint64_t alone, crowded; /* clocks for one wave, and at occupancy; 0 until they are known */
-    uint64_t *elapsed;       /* for each instruction of the one wave; NULL until it is examined */
+    uint64_t *elapsed;       /* for each instruction of the one wave */
 } version;
 
-/* Checks the draft, and makes room for its times. */
-static wls_status examine(const wls_editor *editor, version *code)
+/* No pass loosens a bound that an LDS access or a barrier relies on, so none can make a race. */
+static wls_status check(const wls_editor *editor, version *code)
 {
-    if (code->elapsed)
-        return WLS_OK;
-    code->elapsed =
-        WLS_NEW_ARRAY(editor->keep, uint64_t, code->draft->cfg.function->instruction_count);
-    return wls_check_draft(editor, code->draft, true, &code->findings);
+    wls_check_options options = editor->options;
+    options.strict = options.skips_lds = true;
+    options.all_paths |= !code->prunes_paths;
+    code->is_checked = true;
+    return wls_check_function(&code->draft->cfg, &options, editor->keep, editor->scratch,
+                              &code->findings, editor->error);
+}
+
+/* Telling paths apart is dear. It is needed only if an error on one that cannot run could hide a
+ * new error on one that can. */
+static wls_status check_first(const wls_editor *editor, version *code)
+{
+    WLS_TRY(check(editor, code));
+    for (uint32_t i = 0; i < code->findings.list.count; i++)
+        code->prunes_paths |= code->findings.list.items[i].severity == WLS_ERROR;
+    return code->prunes_paths && !editor->options.all_paths ? check(editor, code) : WLS_OK;
+}
+
+static void make_room_for_times(const wls_editor *editor, version *code)
+{
+    if (!code->elapsed)
+        code->elapsed =
+            WLS_NEW_ARRAY(editor->keep, uint64_t, code->draft->cfg.function->instruction_count);
 }
 
 /* One wave shows what each edit does, with no other waves to blur it, and is quick to simulate. */
@@ -53,10 +77,8 @@ static wls_status time_crowded(const wls_editor *editor, version *code)
 {
     if (code->crowded)
         return WLS_OK;
-    const wls_cfg *cfg = &code->draft->cfg;
-    uint64_t *unused = WLS_NEW_ARRAY(editor->scratch, uint64_t, cfg->function->instruction_count);
-    return wls_predict_clocks(cfg, 0, editor->keep, editor->scratch, &code->crowded, unused,
-                              editor->error);
+    return wls_predict_clocks(&code->draft->cfg, 0, editor->keep, editor->scratch, &code->crowded,
+                              NULL, editor->error);
 }
 
 /* One try of one pass. */
@@ -64,8 +86,8 @@ typedef struct trial {
     wls_proposal proposal;
     version *old, new;
     uint32_t *old_index; /* for each new instruction: the old one that it is, or stands beside */
-    uint8_t *licences;
-    bool restricted; /* some licence has been withdrawn since the proposal */
+    uint8_t *allowed;
+    bool restricted; /* fewer edits are allowed than at the proposal */
 } trial;
 
 static uint32_t *trace_back(wls_arena *arena, const wls_edits *edits, uint32_t new_count)
@@ -81,10 +103,10 @@ static uint32_t *trace_back(wls_arena *arena, const wls_edits *edits, uint32_t n
     return old_index;
 }
 
-static void restrict_to(trial *test, uint32_t instruction, wls_licence licence)
+static void restrict_to(trial *test, uint32_t instruction, wls_allowed_edit most)
 {
-    if (test->licences[instruction] < licence) {
-        test->licences[instruction] = (uint8_t)licence;
+    if (test->allowed[instruction] < most) {
+        test->allowed[instruction] = (uint8_t)most;
         test->restricted = true;
     }
 }
@@ -152,7 +174,7 @@ static bool blame_for_faults(trial *test, wls_arena *arena)
 
 /* ---- Speed ------------------------------------------------------------------------------- */
 
-static void forbid_moving(trial *test, wls_stretch stretch)
+static void forbid_moving(trial *test, wls_edit_range stretch)
 {
     for (uint32_t i = stretch.first; i <= stretch.last; i++)
         if (test->proposal.edits.at[i])
@@ -171,7 +193,7 @@ static void blame_for_time(trial *test)
     uint32_t next = 0, new_count = test->new.draft->cfg.function->instruction_count;
     uint32_t old_count = test->old->draft->cfg.function->instruction_count;
     for (uint32_t n = 0; n < test->proposal.stretches.count; n++) {
-        wls_stretch stretch = test->proposal.stretches.items[n];
+        wls_edit_range stretch = test->proposal.stretches.items[n];
         /* A wait's stall shows in the time to the next issue. */
         uint32_t last = WLS_MIN(stretch.last + 1, old_count - 1);
         uint64_t old_time = 0, new_time = 0;
@@ -190,23 +212,45 @@ static void blame_for_time(trial *test)
 
 /* ---- Tries and rounds -------------------------------------------------------------------- */
 
+/* To take out a wait, or a part of one, and put nothing in its stead costs no time, whatever the
+ * noise of a prediction says. */
+static bool only_takes_out(const wls_proposal *proposal)
+{
+    bool adds = proposal->stretches.count;
+    for (uint32_t i = 0; !adds && i < proposal->edits.draft->cfg.function->instruction_count; i++) {
+        const wls_edit *edit = proposal->edits.at[i];
+        adds = edit && (edit->before.count || edit->after.count);
+    }
+    return !adds;
+}
+
+static bool is_slower(uint64_t old_clocks, uint64_t new_clocks)
+{
+    return new_clocks > old_clocks && !wls_is_noise(old_clocks, new_clocks);
+}
+
+/* A change that leaves one wave within the noise is no change to several, unless it gives them
+ * more to issue. Without a descriptor there is no telling how many they are. */
+static bool may_matter_in_crowd(const trial *test)
+{
+    const wls_function *old = test->old->draft->cfg.function;
+    return old->descriptor.present &&
+           (!wls_is_noise(test->old->alone, test->new.alone) ||
+            is_slower(old->instruction_count, test->new.draft->cfg.function->instruction_count));
+}
+
 static wls_status judge_time(const wls_editor *editor, trial *test, bool *accepted)
 {
     WLS_TRY(time_alone(editor, test->old));
     WLS_TRY(time_alone(editor, &test->new));
-    bool either = test->proposal.either_time_will_do;
-    if (!either)
-        blame_for_time(test);
-    *accepted = !test->restricted && test->new.alone <= test->old->alone;
-    if (*accepted != either) {
+    blame_for_time(test);
+    *accepted = !test->restricted && !is_slower(test->old->alone, test->new.alone);
+    if (*accepted && may_matter_in_crowd(test)) {
         WLS_TRY(time_crowded(editor, test->old));
         WLS_TRY(time_crowded(editor, &test->new));
-        *accepted = test->new.crowded <= test->old->crowded;
+        *accepted = !is_slower(test->old->crowded, test->new.crowded);
     }
-    if (*accepted)
-        return WLS_OK;
-    blame_for_time(test);
-    if (!test->restricted)
+    if (!*accepted && !test->restricted)
         forbid_all_moving(test);
     return WLS_OK;
 }
@@ -216,47 +260,62 @@ static wls_status judge(const wls_editor *editor, trial *test, bool *accepted)
 {
     test->old_index = trace_back(editor->scratch, &test->proposal.edits,
                                  test->new.draft->cfg.function->instruction_count);
-    WLS_TRY(examine(editor, &test->new));
-    if (blame_for_faults(test, editor->scratch))
-        return WLS_OK;
-    wls_status status = judge_time(editor, test, accepted);
-    if (status != WLS_ERR_LIMIT)
+    *accepted = only_takes_out(&test->proposal);
+    wls_status status = *accepted ? WLS_OK : judge_time(editor, test, accepted);
+    if (status == WLS_ERR_LIMIT) {
+        /* The function is too long to simulate, so take only what plainly removes waiting. */
+        forbid_all_moving(test);
+        *accepted = !test->restricted;
+    } else if (status != WLS_OK) {
         return status;
-    /* The function is too long to simulate, so take only what plainly removes waiting. */
-    forbid_all_moving(test);
-    *accepted = !test->restricted;
+    }
+    if (!*accepted)
+        return WLS_OK;
+    test->new.prunes_paths = test->old->prunes_paths;
+    WLS_TRY(check(editor, &test->new));
+    *accepted = !blame_for_faults(test, editor->scratch);
     return WLS_OK;
 }
 
-static uint8_t *first_licences(const wls_editor *editor, const wls_draft *draft)
+static wls_status find_allowed_edits(const wls_editor *editor, const wls_draft *draft,
+                                     uint8_t **found)
 {
     const wls_function *function = draft->cfg.function;
-    uint8_t *licences = WLS_NEW_ARRAY(editor->scratch, uint8_t, function->instruction_count);
+    uint8_t *allowed = *found =
+        WLS_NEW_ARRAY(editor->scratch, uint8_t, function->instruction_count);
+    const uint64_t *pinned;
+    WLS_TRY(wls_find_pins(editor, draft, &pinned));
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const wls_operation *operation = wls_operation_at(function, i);
         bool waits = wls_has(operation, WLS_IS_WAIT) || operation->mnemonic == WLS_OP_S_NOP;
-        licences[i] = waits && wls_is_movable(editor, draft, i) ? WLS_MAY_MOVE : WLS_MUST_KEEP;
+        allowed[i] = waits && !wls_has_bit(pinned, i) && wls_is_movable(editor, draft, i)
+                         ? WLS_MAY_MOVE
+                         : WLS_MUST_KEEP;
     }
-    return licences;
+    return WLS_OK;
 }
 
 /* Replaces `code` if the pass finds an improvement. Leaves its working memory in `scratch`. */
 static wls_status run_pass(const wls_editor *editor, proposer *propose, version *code)
 {
-    uint8_t *licences = first_licences(editor, code->draft);
+    uint8_t *allowed;
+    WLS_TRY(find_allowed_edits(editor, code->draft, &allowed));
     wls_arena_mark mark = wls_arena_save(editor->scratch);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         trial test = {.proposal = {.editor = editor,
-                                   .licences = licences,
+                                   .allowed = allowed,
                                    .edits = wls_new_edits(editor->scratch, code->draft)},
                       .old = code,
-                      .licences = licences};
+                      .allowed = allowed};
         WLS_TRY(propose(&test.proposal));
         if (!wls_has_edits(&test.proposal.edits))
             break;
-        WLS_TRY(examine(editor, code));
+        if (!code->is_checked)
+            WLS_TRY(check_first(editor, code));
+        make_room_for_times(editor, code);
         wls_arena_mark kept = wls_arena_save(editor->keep);
         WLS_TRY(wls_commit(editor, &test.proposal.edits, &test.new.draft));
+        make_room_for_times(editor, &test.new);
         bool accepted = false;
         WLS_TRY(judge(editor, &test, &accepted));
         if (accepted) {
@@ -281,15 +340,15 @@ static bool read_the_same(const wls_function *a, const wls_function *b)
     return same;
 }
 
-wls_status wls_tighten(const wls_editor *editor, bool no_fences, const wls_draft **draft)
+wls_status wls_tighten(const wls_editor *editor, const wls_draft **draft)
 {
-    proposer *const passes[] = {wls_propose_without_fences, wls_propose_sinking,
-                                wls_propose_merging, wls_propose_shorter_nops};
+    proposer *const passes[] = {wls_propose_without_fences, wls_propose_merging,
+                                wls_propose_sinking, wls_propose_shorter_nops};
     unsigned idle = 0; /* a bit for each pass that has nothing to offer the present draft */
     version code = {.draft = *draft};
     for (int round = 0; round < MOST_ROUNDS; round++) {
         const wls_draft *start = code.draft;
-        for (size_t i = no_fences ? 0 : 1; i < WLS_COUNT_OF(passes); i++) {
+        for (size_t i = editor->source->options->no_fences ? 0 : 1; i < WLS_COUNT_OF(passes); i++) {
             if (idle >> i & 1)
                 continue;
             const wls_draft *before = code.draft;

@@ -1,27 +1,22 @@
-/* Plans the routes through a function, simulates each, and keeps what was learnt. */
+/* Simulates a function's main route and each of its loops, and keeps what was learnt. */
 #include "timing/analysis.h"
 
 #include "base/bits.h"
 #include "base/printable.h"
 #include "timing/bottleneck.h"
-#include "timing/predict.h"
+#include "timing/spread.h"
 
 #include <stdlib.h>
 
 typedef struct analyser {
-    const wls_analysis_input *subject;
+    wls_setup setup;
     const wls_cfg *cfg; /* that is simulated, and its function */
     const wls_function *function;
-    wls_analysis_options *options;
     wls_arena *keep, *scratch;
     wls_error *error;
-    wls_model model;
-    wls_program program;
-    wls_loops loops;
-    wls_loop_timing *timings; /* for each loop, and one more for code that is repeated */
-    uint64_t *trips;          /* for each loop */
-    wls_planner planner;
     wls_analysis *result;
+    uint64_t *on_timeline; /* a bit for each instruction; NULL if there is no timeline */
+    uint32_t loop_moments; /* that all the loops' own timelines hold */
 } analyser;
 
 static const char *keep_text(const analyser *state, const char *text)
@@ -34,108 +29,86 @@ const char *wls_dependency_register(wls_arena *arena, const wls_dependency *depe
     return wls_registers_name(arena, (wls_registers){dependency->number, 1});
 }
 
-/* ---- Loops ------------------------------------------------------------------------------- */
+/* ---- Timelines --------------------------------------------------------------------------- */
 
-/* A loop with no label is named "line 12", which users may type as "12". */
-static bool is_named(const char *label, const char *typed)
+/* The start of a run, up to `most` moments over all its waves. Returns how many each wave has. */
+static uint32_t keep_moments(const analyser *state, const wls_run *run, uint32_t most,
+                             const wls_moment **moments)
 {
-    bool is_line = wls_text_starts_with(wls_text_of(label), "line ");
-    return strcmp(label, typed) == 0 || (is_line && strcmp(label + strlen("line "), typed) == 0);
-}
-
-static void choose_trips(const analyser *state, const char *label, wls_loop_timing *timing)
-{
-    wls_analysis_options *options = state->options;
-    timing->trips_given = options->iterations != 0;
-    timing->trips = options->iterations ? options->iterations : WLS_DEFAULT_TRIPS;
-    for (uint32_t i = 0; i < options->trip_counts.count; i++) {
-        wls_trip_count *count = &options->trip_counts.items[i];
-        if (is_named(label, count->label)) {
-            timing->trips = count->trips;
-            timing->trips_given = count->used = true;
+    const wls_route *route = run->route;
+    uint32_t count = 0;
+    while (count < WLS_MIN(route->length, most / run->waves) && route->stops[count].weight == 1)
+        count++;
+    wls_moment *moment = WLS_NEW_ARRAY(state->keep, wls_moment, (size_t)count * run->waves);
+    *moments = moment;
+    for (uint32_t wave = 0; wave < run->waves; wave++) {
+        uint64_t free_at = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const wls_execution *record = &run->records[wave * route->length + i];
+            const wls_cost *cost = &run->program->instructions[record->instruction].cost;
+            wls_blame blame = wls_blame_for_stall(run, wave * route->length + i);
+            /* A wave that starts late has not stalled. */
+            *moment++ = (wls_moment){record->issue,
+                                     record->start,
+                                     record->done,
+                                     record->instruction,
+                                     i ? (uint32_t)(record->issue - free_at) : 0,
+                                     run->records[blame.record].instruction,
+                                     (uint8_t)blame.cause};
+            free_at = record->issue + wls_issue_clocks(cost, &route->stops[i]);
         }
     }
+    return count;
 }
 
-/* Names the loops and gives them their trips. Returns the one that the options pick, if any. */
-static uint32_t name_loops(analyser *state)
-{
-    const wls_cfg *cfg = state->cfg;
-    uint32_t picked = WLS_NONE;
-    state->timings = WLS_NEW_ARRAY(state->scratch, wls_loop_timing, state->loops.count + 1);
-    for (uint32_t i = 0; i < state->loops.count; i++) {
-        const wls_loop *loop = &state->loops.loops[i];
-        wls_loop_timing *timing = &state->timings[i];
-        timing->label = wls_block_name(state->scratch, cfg, loop->header);
-        timing->header = cfg->blocks[loop->header].first;
-        timing->depth = loop->depth;
-        choose_trips(state, timing->label, timing);
-        if (state->options->loop && is_named(timing->label, state->options->loop))
-            picked = i;
-    }
-    return picked;
-}
-
-/* Makes each loop whose trips were not given run once, if it has `levels` levels of loops inside.
- */
-static void limit_assumed_trips(const analyser *state, uint32_t levels)
-{
-    uint32_t *inside = WLS_NEW_ARRAY(state->scratch, uint32_t, state->loops.count);
-    for (uint32_t i = state->loops.count; i-- > 0;) {
-        uint32_t parent = state->loops.loops[i].parent;
-        if (parent != WLS_NONE)
-            inside[parent] = WLS_MAX(inside[parent], inside[i] + 1);
-        if (!state->timings[i].trips_given && inside[i] >= levels)
-            state->timings[i].trips = 1;
-        state->trips[i] = state->timings[i].trips;
-    }
-}
-
-/* Each level of a nest multiplies the work, and hand-written kernels nest deeply. So only the
- * innermost levels get the default trips, and fewer levels still if the route is too long. */
-static wls_status plan_routes(analyser *state)
+static void keep_loop_moments(analyser *state, const wls_run *run, wls_loop_timing *timing)
 {
     enum {
-        USUAL_LEVELS = 3,
-        COMFORTABLE_RECORDS = WLS_MOST_RECORDS / 8
+        TRIPS_SHOWN = 4
     };
-    state->trips = WLS_NEW_ARRAY(state->scratch, uint64_t, state->loops.count);
-    state->planner.trips = state->trips;
-    wls_arena_mark before = wls_arena_save(state->scratch);
-    for (uint32_t levels = USUAL_LEVELS;; levels--) {
-        limit_assumed_trips(state, levels);
-        wls_status status = wls_plan_routes(&state->planner, state->error);
-        uint64_t records = state->planner.through.stop_count * state->planner.waves;
-        if (levels == 0 || (status == WLS_OK && records <= COMFORTABLE_RECORDS))
-            return status;
-        wls_arena_restore(state->scratch, before);
-    }
+    if (!state->on_timeline || wls_has_bit(state->on_timeline, timing->header) ||
+        !state->result->rows[timing->header].tally.executions)
+        return;
+    const wls_route *route = run->route;
+    uint64_t trip = (uint64_t)(route->to - route->from) / route->trips * run->waves;
+    uint32_t room = WLS_MIN(WLS_MOST_MOMENTS - state->loop_moments, WLS_MOST_MOMENTS / 2);
+    if (trip > room)
+        return;
+    timing->moment_count =
+        keep_moments(state, run, (uint32_t)WLS_MIN(TRIPS_SHOWN * trip, room), &timing->moments);
+    state->loop_moments += timing->moment_count * run->waves;
 }
 
-static wls_run run_for(const analyser *state, const wls_route *route)
+/* ---- Loops ------------------------------------------------------------------------------- */
+
+/* Finds the range and the bottleneck's gain, each by simulating again. */
+static void vary_run(const analyser *state, wls_run *run, wls_time_profile *profile)
 {
-    const wls_analysis *result = state->result;
-    uint32_t group = result->occupancy.group_waves;
-    bool is_part = route->trips || state->subject->region || state->options->loop;
-    return (wls_run){.program = &state->program,
-                     .route = route,
-                     .waves = result->waves,
-                     .group = group ? group : result->waves,
-                     .cold = !is_part && !state->function->callable};
+    bool is_excerpt = state->function->executed_order && !run->route->trips;
+    wls_find_spread(run, is_excerpt, state->scratch, profile);
+    wls_explain_bottleneck(state->function, run, state->keep, state->scratch, profile);
 }
 
-static wls_status time_loop(const analyser *state, const wls_way *way, wls_loop_timing *timing)
+static wls_status time_loop(analyser *state, const wls_way *way, const wls_mix *mixes,
+                            wls_loop_timing *timing)
 {
     wls_arena_mark before = wls_arena_save(state->scratch);
     wls_route route;
-    WLS_TRY(wls_steady_route(&state->planner, way, &route, state->error));
-    wls_run run = run_for(state, &route);
+    WLS_TRY(wls_steady_route(&state->setup.planner, way, &route, state->error));
+    wls_run run = wls_run_along(&state->setup, &route);
     wls_simulate(&run, state->scratch);
     wls_profile_run(&run, state->keep, state->scratch, &timing->profile, NULL);
-    wls_explain_bottleneck(state->function, &run, state->keep, state->scratch, &timing->profile);
-    timing->label = keep_text(state, timing->label);
+    keep_loop_moments(state, &run, timing);
+    vary_run(state, &run, &timing->profile);
+    timing->mix = wls_mix_along(mixes, way);
     wls_arena_restore(state->scratch, before);
     return WLS_OK;
+}
+
+static uint32_t header_of(const analyser *state, uint32_t loop)
+{
+    return loop == WLS_NONE ? WLS_NONE
+                            : state->cfg->blocks[state->setup.loops->loops[loop].header].first;
 }
 
 static int compare_loops(const void *a, const void *b)
@@ -143,26 +116,55 @@ static int compare_loops(const void *a, const void *b)
     return WLS_ORDER(((const wls_loop_timing *)a)->header, ((const wls_loop_timing *)b)->header);
 }
 
-static wls_status time_loops(const analyser *state, uint32_t picked)
+/* Code with no loop that is repeated, or is one trip from a trace, is reported as a loop. */
+static wls_status time_repeats(analyser *state)
 {
-    wls_analysis *result = state->result;
-    uint32_t first = picked == WLS_NONE ? 0 : picked;
-    uint32_t end = picked == WLS_NONE ? state->loops.count : state->loops.loops[picked].end;
-    for (uint32_t i = first; i < end; i++)
-        WLS_TRY(time_loop(state, &state->planner.rounds[i], &state->timings[i]));
+    const wls_setup *setup = &state->setup;
+    if (!setup->options->iterations && !wls_is_one_trip(state->function))
+        return WLS_OK;
+    wls_loop_timing *timing = WLS_NEW(state->keep, wls_loop_timing);
+    *timing = (wls_loop_timing){
+        .label = keep_text(state, wls_block_name(state->scratch, state->cfg, 0)),
+        .outer = WLS_NONE,
+        .depth = 1,
+        .trips = setup->iterations,
+        .origin = setup->options->iterations ? WLS_TRIPS_GIVEN : WLS_TRIPS_ASSUMED,
+        .pressure = state->result->pressure,
+    };
+    for (uint32_t i = 0; i < state->result->row_count; i++)
+        state->result->rows[i].loop = 0;
+    state->result->loops = timing;
+    state->result->loop_count = 1;
+    return time_loop(state, &setup->planner.through,
+                     wls_mix_blocks(setup->analyses, state->scratch), timing);
+}
 
-    bool repeats = state->options->iterations || wls_is_one_trip(state->function);
-    if (state->loops.count == 0 && repeats) {
-        state->timings[end++] =
-            (wls_loop_timing){.label = wls_block_name(state->scratch, state->cfg, 0),
-                              .depth = 1,
-                              .trips = result->iterations,
-                              .trips_given = state->options->iterations != 0};
-        WLS_TRY(time_loop(state, &state->planner.through, &state->timings[0]));
+static wls_status time_loops(analyser *state)
+{
+    const wls_setup *setup = &state->setup;
+    const wls_loops *loops = setup->loops;
+    const wls_pressure *pressures = wls_find_pressure(setup->analyses, state->scratch);
+    state->result->pressure = pressures[loops->count];
+    if (loops->count == 0)
+        return time_repeats(state);
+
+    uint32_t first = setup->picked == WLS_NONE ? 0 : setup->picked;
+    uint32_t end = setup->picked == WLS_NONE ? loops->count : loops->loops[first].end;
+    const wls_mix *mixes = wls_mix_blocks(setup->analyses, state->scratch);
+    wls_loop_timing *timings = WLS_NEW_RAW(state->keep, wls_loop_timing, end - first);
+    for (uint32_t i = first; i < end; i++) {
+        timings[i - first] = (wls_loop_timing){.label = keep_text(state, setup->named[i].label),
+                                               .header = header_of(state, i),
+                                               .outer = header_of(state, loops->loops[i].parent),
+                                               .depth = loops->loops[i].depth,
+                                               .trips = setup->named[i].trips,
+                                               .origin = setup->named[i].origin,
+                                               .pressure = pressures[i]};
+        WLS_TRY(time_loop(state, &setup->planner.rounds[i], mixes, &timings[i - first]));
     }
-    result->loop_count = end - first;
-    qsort(state->timings + first, result->loop_count, sizeof(wls_loop_timing), compare_loops);
-    result->loops = WLS_COPY(state->keep, wls_loop_timing, state->timings + first, end - first);
+    qsort(timings, end - first, sizeof *timings, compare_loops);
+    state->result->loops = timings;
+    state->result->loop_count = end - first;
     return WLS_OK;
 }
 
@@ -181,31 +183,6 @@ static void keep_blocks(const analyser *state, const wls_way *way)
         wls_set_bit(seen, block);
         names[state->result->block_count++] =
             keep_text(state, wls_block_name(state->scratch, cfg, block));
-    }
-}
-
-static void keep_moments(const analyser *state, const wls_run *run)
-{
-    const wls_route *route = run->route;
-    uint32_t count = 0, most = WLS_MIN(route->length, WLS_MOST_MOMENTS / run->waves);
-    while (count < most && route->stops[count].weight == 1)
-        count++;
-    wls_moment *moment = WLS_NEW_ARRAY(state->keep, wls_moment, (size_t)count * run->waves);
-    state->result->moments = moment;
-    state->result->moment_count = count;
-    for (uint32_t wave = 0; wave < run->waves; wave++) {
-        uint64_t free_at = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            const wls_execution *record = &run->records[(size_t)wave * route->length + i];
-            const wls_cost *cost = &run->program->instructions[record->instruction].cost;
-            *moment++ = (wls_moment){record->issue,
-                                     record->start,
-                                     record->done,
-                                     record->instruction,
-                                     (uint32_t)(record->issue - free_at),
-                                     record->issue_cause};
-            free_at = record->issue + wls_issue_clocks(cost, &route->stops[i]);
-        }
     }
 }
 
@@ -231,7 +208,7 @@ static void keep_rows(const analyser *state, const wls_run *run, const wls_tally
     wls_row *rows = WLS_NEW_ARRAY(state->keep, wls_row, function->instruction_count);
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const wls_instruction *instruction = &function->instructions[i];
-        const wls_timed *timed = &state->program.instructions[i];
+        const wls_timed *timed = &run->program->instructions[i];
         rows[i] = (wls_row){
             .text = wls_printable(state->keep, wls_operation_text(instruction->operation)),
             .file = files[instruction->source],
@@ -244,6 +221,8 @@ static void keep_rows(const analyser *state, const wls_run *run, const wls_tally
             .tally = tallies[i],
             .dependency = run->dependencies[i],
         };
+        if (run->program->bank_maps && run->program->bank_maps[i] && timed->cost.bank_conflict > 0)
+            rows[i].banks = WLS_COPY(state->keep, wls_bank_map, run->program->bank_maps[i], 1);
         keep_operand_dependencies(state, timed, run->access_dependencies, &rows[i]);
         result->calls += tallies[i].executions && (instruction->flow == WLS_FLOW_CALL ||
                                                    instruction->flow == WLS_FLOW_TAIL_CALL);
@@ -259,36 +238,56 @@ static void keep_rows(const analyser *state, const wls_run *run, const wls_tally
     result->row_count = function->instruction_count;
 }
 
-static wls_status time_route(const analyser *state, const wls_way *way)
+static void select_rows(const analyser *state)
 {
+    const wls_setup *setup = &state->setup;
+    for (uint32_t block = 0; block < state->cfg->block_count; block++) {
+        const wls_block *code = &state->cfg->blocks[block];
+        for (uint32_t i = code->first; i < code->end; i++) {
+            wls_row *row = &state->result->rows[i];
+            row->loop = header_of(state, setup->loops->innermost[block]);
+            row->is_selected =
+                setup->picked == WLS_NONE || wls_loop_holds(setup->loops, setup->picked, block);
+        }
+    }
+}
+
+static wls_status time_route(analyser *state)
+{
+    const wls_setup *setup = &state->setup;
+    const wls_program *program = &setup->program;
     wls_analysis *result = state->result;
     wls_arena *scratch = state->scratch;
     wls_arena_mark before = wls_arena_save(scratch);
     wls_route route;
-    WLS_TRY(wls_route_along(&state->planner, way, result->iterations, &route, state->error));
-    wls_run run = run_for(state, &route);
-    run.dependencies = WLS_NEW_ARRAY(scratch, wls_dependency, state->program.instruction_count);
-    run.access_dependencies = WLS_NEW_ARRAY(scratch, wls_dependency, state->program.access_count);
+    WLS_TRY(wls_route_along(&setup->planner, wls_main_way(setup), setup->iterations, &route,
+                            state->error));
+    wls_run run = wls_run_along(setup, &route);
+    run.dependencies = WLS_NEW_ARRAY(scratch, wls_dependency, program->instruction_count);
+    run.access_dependencies = WLS_NEW_ARRAY(scratch, wls_dependency, program->access_count);
     wls_simulate(&run, scratch);
 
-    wls_tally *tallies = WLS_NEW_ARRAY(scratch, wls_tally, state->program.instruction_count);
+    wls_tally *tallies = WLS_NEW_ARRAY(scratch, wls_tally, program->instruction_count);
     wls_profile_run(&run, state->keep, scratch, &result->profile, tallies);
     result->issue_span = wls_issue_span(&run, 0, route.length - 1);
     keep_rows(state, &run, tallies);
-    keep_blocks(state, way);
-    if (state->options->timeline)
-        keep_moments(state, &run);
-    wls_explain_bottleneck(state->function, &run, state->keep, scratch, &result->profile);
+    select_rows(state);
+    keep_blocks(state, wls_main_way(setup));
+    if (setup->options->timeline)
+        result->moment_count = keep_moments(state, &run, WLS_MOST_MOMENTS, &result->moments);
+    vary_run(state, &run, &result->profile);
     wls_arena_restore(scratch, before);
+    state->on_timeline = result->moments ? wls_new_bits(scratch, result->row_count) : NULL;
+    for (uint32_t i = 0; result->moments && i < result->moment_count; i++)
+        wls_set_bit(state->on_timeline, result->moments[i].instruction);
     return WLS_OK;
 }
 
 /* ---- Setting out ------------------------------------------------------------------------- */
 
-static void keep_faults(const analyser *state)
+static void keep_faults(const analyser *state, const wls_findings *findings)
 {
-    const wls_function *function = state->subject->function;
-    const wls_findings *findings = state->subject->findings;
+    const wls_function *function = state->setup.code->function;
     wls_kept_finding *faults = WLS_NEW_ARRAY(state->keep, wls_kept_finding, findings->list.count);
     for (uint32_t i = 0; i < findings->list.count; i++) {
         const wls_finding *finding = &findings->list.items[i];
@@ -306,114 +305,44 @@ static void keep_faults(const analyser *state)
     state->result->fault_count = findings->list.count;
 }
 
-/* A fragment is only part of a kernel, so its registers say nothing of the occupancy. */
-static bool is_fragment(const wls_function *function)
+static wls_analysis *state_assumptions(const analyser *state)
 {
-    for (uint32_t i = function->instruction_count; i-- > 0;)
-        if (wls_has(wls_operation_at(function, i), WLS_IS_END | WLS_IS_JUMP))
-            return false;
-    return !function->descriptor.present;
-}
-
-static void state_assumptions(analyser *state)
-{
-    const wls_analysis_options *options = state->options;
-    wls_occupancy occupancy = wls_occupancy_of(state->subject->function, &state->model);
-    uint32_t usual_waves = is_fragment(state->subject->function) ? 1 : occupancy.waves;
-    state->result = WLS_NEW(state->keep, wls_analysis);
-    *state->result = (wls_analysis){
+    const wls_setup *setup = &state->setup;
+    wls_analysis stated = {
         .name = keep_text(state, state->function->name),
-        .region = keep_text(state, state->subject->region),
+        .region = keep_text(state, setup->code->region),
         .target = state->function->target,
-        .occupancy = occupancy,
-        .waves = options->waves ? options->waves : usual_waves,
-        .memory = options->machine.memory,
-        .memory_latency = state->model.memory_latency,
-        .model_file = keep_text(state, options->machine.overrides.file),
-        .measured = wls_is_measured(&state->model, WLS_ISSUE_INTERVAL),
+        .occupancy = setup->occupancy,
+        .waves = setup->waves,
+        .memory = setup->model.level,
+        .memory_latency = setup->model.memory_latency,
+        .has_turnover = setup->has_turnover,
+        .model_file = keep_text(state, setup->options->machine.overrides.file),
+        .measured = wls_is_measured(&setup->model, WLS_ISSUE_INTERVAL),
         .executed_order = state->function->executed_order,
-        .shortest = options->shortest,
-        .iterations = state->loops.count == 0 && options->iterations ? options->iterations : 1,
+        .shortest = setup->options->shortest,
+        .iterations = setup->iterations,
     };
+    return WLS_COPY(state->keep, wls_analysis, &stated, 1);
 }
 
-static uint32_t find_loops(analyser *state)
+wls_status wls_analyze(const wls_timed_code *code, const wls_findings *findings,
+                       wls_analysis_options *options, wls_arena *keep, wls_arena *scratch,
+                       wls_analysis **analysis, wls_error *error)
 {
-    /* The graph and its loops are working memory, so here the arena of results is the temporary
-     * one. */
-    state->cfg = wls_without_subroutines(state->subject->cfg, state->scratch, state->keep);
-    state->function = state->cfg->function;
-    state->planner = (wls_planner){.cfg = state->cfg,
-                                   .loops = &state->loops,
-                                   .shortest = state->options->shortest,
-                                   .scratch = state->scratch};
-    wls_find_loops(state->cfg, state->scratch, state->keep, &state->loops);
-    return name_loops(state);
-}
-
-static wls_status plan(analyser *state)
-{
-    WLS_TRY(wls_choose_model(&state->function->target, &state->options->machine, state->scratch,
-                             &state->model, state->error));
-    state_assumptions(state);
-    wls_build_program(state->function, &state->model, state->subject->check_options, state->scratch,
-                      &state->program);
-    state->planner.waves = state->result->waves;
-    state->planner.latency = state->model.memory_latency / state->model.figures[WLS_ISSUE_INTERVAL];
-    return plan_routes(state);
-}
-
-wls_status wls_analyze(const wls_analysis_input *subject, wls_analysis_options *options,
-                       wls_arena *keep, wls_arena *scratch, const wls_analysis **analysis,
-                       wls_error *error)
-{
-    analyser state = {
-        .subject = subject, .options = options, .keep = keep, .scratch = scratch, .error = error};
+    analyser state = {.keep = keep, .scratch = scratch, .error = error};
     *analysis = NULL;
-    uint32_t picked = find_loops(&state);
-    if (options->loop && picked == WLS_NONE)
+    /* The setup is working memory, so here the arena of results is the temporary one. */
+    wls_start_setup(&state.setup, code, options, scratch, keep);
+    if (options->loop && state.setup.picked == WLS_NONE)
         return WLS_OK;
-
-    WLS_TRY(plan(&state));
-    keep_faults(&state);
-    if (picked != WLS_NONE)
-        state.result->iterations = state.timings[picked].trips;
-    WLS_TRY(time_route(&state, picked == WLS_NONE ? &state.planner.through
-                                                  : &state.planner.rounds[picked]));
-    WLS_TRY(time_loops(&state, picked));
+    WLS_TRY(wls_finish_setup(&state.setup, error));
+    state.cfg = state.setup.analyses->cfg;
+    state.function = state.cfg->function;
+    state.result = state_assumptions(&state);
+    keep_faults(&state, findings);
+    WLS_TRY(time_route(&state));
+    WLS_TRY(time_loops(&state));
     *analysis = state.result;
     return WLS_OK;
-}
-
-static wls_status predict(analyser *state, uint64_t *cycles, uint64_t *elapsed)
-{
-    find_loops(state);
-    WLS_TRY(plan(state));
-    wls_route route;
-    WLS_TRY(wls_route_along(&state->planner, &state->planner.through, 1, &route, state->error));
-    wls_run run = run_for(state, &route);
-    wls_simulate(&run, state->scratch);
-    *cycles = wls_run_clocks(&run);
-    for (uint32_t i = 1; i < route.length; i++)
-        elapsed[route.stops[i].instruction] += wls_issue_span(&run, i - 1, i);
-    return WLS_OK;
-}
-
-wls_status wls_predict_clocks(const wls_cfg *cfg, uint32_t waves, wls_arena *keep,
-                              wls_arena *scratch, uint64_t *cycles, uint64_t *elapsed,
-                              wls_error *error)
-{
-    wls_arena_mark kept = wls_arena_save(keep), before = wls_arena_save(scratch);
-    wls_analysis_input subject = {
-        .function = cfg->function, .cfg = cfg, .check_options = &(wls_check_options){0}};
-    wls_analysis_options defaults = {.waves = waves};
-    analyser state = {.subject = &subject,
-                      .options = &defaults,
-                      .keep = keep,
-                      .scratch = scratch,
-                      .error = error};
-    wls_status status = predict(&state, cycles, elapsed);
-    wls_arena_restore(scratch, before);
-    wls_arena_restore(keep, kept);
-    return status;
 }

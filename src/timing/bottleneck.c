@@ -8,6 +8,7 @@ typedef enum relief {
     LATENCY,
     THROUGHPUT,
     EVERYTHING,
+    BANDWIDTH,
 } relief;
 
 static relief relief_for(const wls_bottleneck *bottleneck)
@@ -19,6 +20,8 @@ static relief relief_for(const wls_bottleneck *bottleneck)
     case WLS_CAUSE_COUNTER_FULL:
     case WLS_CAUSE_DRAIN:
         return LATENCY;
+    case WLS_CAUSE_BANDWIDTH:
+        return BANDWIDTH;
     case WLS_CAUSE_UNIT:
         return wls_is_memory_unit(bottleneck->unit) ? THROUGHPUT : EVERYTHING;
     default:
@@ -28,6 +31,8 @@ static relief relief_for(const wls_bottleneck *bottleneck)
 
 static bool is_to_blame(const wls_bottleneck *bottleneck, const wls_cost *cost)
 {
+    if (bottleneck->cause == WLS_CAUSE_FETCH || bottleneck->cause == WLS_CAUSE_BANDWIDTH)
+        return false;
     if (bottleneck->cause == WLS_CAUSE_BARRIER)
         return cost->kind == WLS_CLASS_BARRIER;
     if (bottleneck->cause == WLS_CAUSE_NOP)
@@ -42,8 +47,10 @@ static void relieve(wls_timed *timed, relief kind)
         for (unsigned i = 0; i < timed->raise_count; i++)
             timed->raises[i].clocks = 0;
     }
-    if (kind != LATENCY)
+    if (kind != LATENCY) {
         timed->cost.use_count = 0;
+        timed->cost.traffic.bytes = 0;
+    }
     if (kind == EVERYTHING) {
         timed->cost.issue = timed->cost.taken_issue = 0;
         timed->cost.gap_count = 0;
@@ -72,10 +79,13 @@ static uint64_t clocks_without(const wls_run *run, const wls_bottleneck *bottlen
         WLS_PUSH(scratch, &changed, (saved){timed, *timed});
         relieve(timed, relief_for(bottleneck));
     }
-    if (bottleneck->unit == WLS_UNIT_SMEM && relief_for(bottleneck) != THROUGHPUT)
-        program.cold_miss = 0;
-
     wls_run again = *run;
+    if (bottleneck->unit == WLS_UNIT_SMEM && relief_for(bottleneck) != THROUGHPUT)
+        again.scenario.cold_miss = 0;
+    if (bottleneck->cause == WLS_CAUSE_BANDWIDTH)
+        memset(again.scenario.bandwidth, 0, sizeof again.scenario.bandwidth);
+    if (bottleneck->cause == WLS_CAUSE_FETCH)
+        program.code_bytes = 0;
     again.program = &program;
     again.dependencies = again.access_dependencies = NULL;
     wls_simulate(&again, scratch);
@@ -85,7 +95,7 @@ static uint64_t clocks_without(const wls_run *run, const wls_bottleneck *bottlen
     return clocks;
 }
 
-static const char *work_of(wls_unit unit)
+const char *wls_work_of(wls_unit unit)
 {
     static const char *const names[WLS_UNIT_COUNT] = {
         [WLS_UNIT_MATRIX] = "matrix instructions",
@@ -104,11 +114,13 @@ static const char *work_of(wls_unit unit)
 
 static void describe_cause(wls_builder *text, const wls_bottleneck *bottleneck)
 {
-    const char *work = work_of(bottleneck->unit);
+    const char *work = wls_work_of(bottleneck->unit);
     if (bottleneck->cause == WLS_CAUSE_BARRIER)
         wls_appendf(text, "Barriers take");
     else if (bottleneck->cause == WLS_CAUSE_NOP)
         wls_appendf(text, "Idle instructions (s_nop, s_sleep) take");
+    else if (bottleneck->cause == WLS_CAUSE_FETCH)
+        wls_appendf(text, "Misses in the instruction cache take");
     else if (relief_for(bottleneck) == LATENCY)
         wls_appendf(text, "The latency of %s takes", work);
     else if (bottleneck->cause == WLS_CAUSE_PIPELINE)
@@ -124,12 +136,16 @@ static const char *describe(const wls_function *function, const wls_time_profile
         [LATENCY] = "with no such latency",
         [THROUGHPUT] = "if it were never busy",
         [EVERYTHING] = "if they took no time",
+        [BANDWIDTH] = "with no such limit",
     };
     const wls_bottleneck *bottleneck = &profile->bottleneck;
     wls_builder text = {.arena = scratch};
-    if (bottleneck->cause == WLS_CAUSE_UNIT) {
+    if (bottleneck->cause == WLS_CAUSE_BANDWIDTH) {
+        wls_appendf(&text, "Accesses use %.0f%% of the compute unit's share of memory bandwidth",
+                    100 * wls_bandwidth_use(profile));
+    } else if (bottleneck->cause == WLS_CAUSE_UNIT) {
         wls_appendf(&text, "The unit that runs %s is busy %.0f%% of the time",
-                    work_of(bottleneck->unit), 100 * profile->use[bottleneck->unit]);
+                    wls_work_of(bottleneck->unit), 100 * profile->use[bottleneck->unit]);
     } else {
         describe_cause(&text, bottleneck);
         wls_appendf(&text, " %.0f%% of the critical path", 100 * bottleneck->share);

@@ -1,6 +1,6 @@
 #include "timing/cost.h"
 
-#include "hazards/matrix.h"
+#include "isa/matrix.h"
 
 /* ---- Which class an instruction is in ---------------------------------------------------- */
 
@@ -221,6 +221,7 @@ static void cost_vector(const wls_model *model, const wls_operation *operation, 
     uint32_t passes = model->wave64 ? figures[WLS_WAVE64_PASSES] : 1;
     uint32_t side = figures[WLS_CLASS_FIGURE(cost->kind, WLS_SIDE_BUSY)];
     cost->latency += WLS_MAX(busy, side) * (passes - 1);
+    cost->gate = WLS_GATE_VECTOR;
     add_use(cost, WLS_UNIT_VALU, busy * passes);
     if (side) {
         add_use(cost, WLS_UNIT_TRANS, side * passes);
@@ -265,6 +266,35 @@ static void cost_matrix(const wls_model *model, const wls_operation *operation, 
         add_gap(cost, WLS_GATE_EXCLUSIVE, prefix + busy + tail + (widest >= 4 ? per_16_bytes : 0));
 }
 
+static wls_traffic traffic_of(const wls_target *target, const wls_operation *operation)
+{
+    uint32_t sent = 0;
+    for (unsigned i = 0; i < operation->operand_count; i++) {
+        const wls_operand *operand = &operation->operands[i];
+        if ((operand->use & WLS_READ) && wls_is_vector(operand->registers.first))
+            sent += operand->registers.count;
+    }
+    uint32_t bytes =
+        operation->access_bytes ? operation->access_bytes : 4 * dwords_moved(operation);
+    return (wls_traffic){.bytes = (uint16_t)(bytes * target->wave_size),
+                         .dwords_sent = (uint8_t)WLS_MAX(sent, 1),
+                         .is_store = !wls_has(operation, WLS_LOADS)};
+}
+
+/* A latency that the user has chosen holds for every access. */
+static void end_in_l2(const wls_model *model, wls_cost *cost)
+{
+    if (model->level == WLS_LEVEL_MIXED && model->memory_latency > model->figures[WLS_MEMORY_L2])
+        cost->latency -= model->memory_latency - model->figures[WLS_MEMORY_L2];
+}
+
+void wls_make_resident(const wls_model *model, wls_cost *cost)
+{
+    if (!wls_ends_in_l2(&cost->traffic))
+        end_in_l2(model, cost);
+    cost->traffic.reuse = WLS_RESIDENT;
+}
+
 static void cost_memory(const wls_model *model, const wls_operation *operation, uint32_t busy,
                         wls_cost *cost)
 {
@@ -274,6 +304,8 @@ static void cost_memory(const wls_model *model, const wls_operation *operation, 
     cost->gate = scalar ? WLS_GATE_SCALAR : WLS_GATE_MEMORY;
     if (cost->unit == WLS_UNIT_VMEM)
         cost->latency += model->memory_latency;
+    if (!scalar)
+        add_gap(cost, WLS_GATE_VECTOR, figures[WLS_GAP_MEMORY_TO_VALU]);
     if (wls_has(operation, WLS_IS_LDS_DMA))
         add_gap(cost, WLS_GATE_M0, figures[WLS_GAP_LDS_DMA_TO_M0]);
 }
@@ -310,6 +342,12 @@ void wls_cost_of(const wls_model *model, const wls_target *target, const wls_ope
     default:
         cost_memory(model, operation, busy, cost);
     }
+    if (cost->unit == WLS_UNIT_VMEM && wls_has(operation, WLS_LOADS | WLS_STORES))
+        cost->traffic = traffic_of(target, operation);
+    if (cost->traffic.is_store)
+        end_in_l2(model, cost);
+    if (operation->encoding == WLS_SCRATCH)
+        wls_make_resident(model, cost); /* a spill comes back from where it went */
     cost->taken_issue = kind == WLS_CLASS_BRANCH ? model->figures[WLS_BRANCH_TAKEN] : cost->issue;
 }
 

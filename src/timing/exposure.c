@@ -94,22 +94,45 @@ static arrival *next_arrival(search *state)
     return next;
 }
 
+static bool holds(const wls_block *block, uint32_t instruction)
+{
+    return instruction >= block->first && instruction < block->end;
+}
+
+/* A race may have no path, or only the end of one. Then any copy of the producer will do. */
+static void start_at_producer(search *state, const wls_finding *finding)
+{
+    const wls_cfg *cfg = state->cfg;
+    uint32_t start =
+        finding->path_length ? cfg->edges[finding->path[0]].from : finding->consumer_block;
+    if (holds(&cfg->blocks[start], finding->producer)) {
+        run_block(state, start, finding->producer, 0, true);
+        return;
+    }
+    if (finding->rule->kind != WLS_KIND_RACE)
+        return;
+    for (uint32_t block = 0; block < cfg->block_count; block++) {
+        if (!holds(&cfg->blocks[block], finding->producer))
+            continue;
+        state->budget = INSTRUCTION_BUDGET;
+        run_block(state, block, finding->producer, 0, true);
+    }
+}
+
 void wls_measure_exposure(const wls_cfg *cfg, wls_finding *finding)
 {
-    if (finding->producer == WLS_NONE || finding->rule->kind != WLS_KIND_WAIT)
+    if (finding->producer == WLS_NONE ||
+        (finding->rule->kind != WLS_KIND_WAIT && finding->rule->kind != WLS_KIND_RACE))
         return;
-    uint32_t block =
-        finding->path_length ? cfg->edges[finding->path[0]].from : finding->consumer_block;
-    if (finding->producer < cfg->blocks[block].first || finding->producer >= cfg->blocks[block].end)
-        return;
-
     const wls_target *target = &cfg->function->target;
     search state = {.cfg = cfg,
                     .consumer = finding->consumer,
                     .budget = INSTRUCTION_BUDGET,
                     .least = UINT64_MAX};
     wls_builtin_model(target, &state.model);
-    run_block(&state, block, finding->producer, 0, true);
+    /* A missing wait is exposed if the load can be that slow, however seldom. */
+    state.model.memory_latency = state.model.figures[WLS_MEMORY_DRAM];
+    start_at_producer(&state, finding);
     for (arrival *next = next_arrival(&state); next; next = next_arrival(&state)) {
         next->visited = true;
         run_block(&state, next->block, cfg->blocks[next->block].first, next->clocks, false);

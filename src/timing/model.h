@@ -32,7 +32,8 @@ typedef enum wls_unit_field {
 enum {
     WLS_MOST_COPIES = 4,
     WLS_LONGEST_QUEUE = 256,
-    WLS_MOST_WAVES = 32,
+    WLS_MOST_SIMD_WAVES = 32,
+    WLS_MOST_VGPR_BANKS = 8,
     WLS_LARGEST_FIGURE = 1000000,
 };
 
@@ -83,13 +84,14 @@ typedef enum wls_class_field {
     WLS_CLASS_FIELD_COUNT,
 } wls_class_field;
 
-/* docs/analyze.md says what each means. */
+/* docs/models.md says what each means. */
 typedef enum wls_figure {
     WLS_ISSUE_INTERVAL,
     WLS_WAVE64_PASSES,
     WLS_BRANCH_TAKEN,
     WLS_GAP_VALU_TO_MEMORY,
     WLS_GAP_MATRIX_TO_MEMORY,
+    WLS_GAP_MEMORY_TO_VALU,
     WLS_GAP_VALU_SGPR_TO_SALU,
     WLS_GAP_VALU_SGPR_TO_BRANCH,
     WLS_GAP_SALU_TO_BRANCH,
@@ -108,12 +110,34 @@ typedef enum wls_figure {
     WLS_MEMORY_L1,
     WLS_MEMORY_L2,
     WLS_MEMORY_DRAM,
+    WLS_MEMORY_MIXED,
+    WLS_QUEUE_DWORDS,
+    WLS_LINE_BYTES,
+    WLS_LOAD_PER_LINE,
+    WLS_STORE_PER_LINE,
+    WLS_LINES_IN_FLIGHT,
+    WLS_SIMDS_PER_CACHE,
+    WLS_BANDWIDTH_L2,
+    WLS_BANDWIDTH_DRAM,
+    WLS_BURST_CLOCKS,
+    WLS_BARRIER_SKEW,
+    WLS_BARRIER_PER_SKIPPED,
+    WLS_VGPR_BANKS,
+    WLS_VGPR_READ_AHEAD,
+    WLS_FETCH_CACHE_BYTES,
+    WLS_FETCH_LINE_BYTES,
+    WLS_FETCH_MISS,
+    WLS_MARGIN,
     WLS_WAVE_LIMIT,
     WLS_VGPR_FILE,
     WLS_VGPR_GRANULE,
     WLS_AGPRS_SHARE_FILE,
     WLS_SGPR_FILE,
+    WLS_SGPR_ALLOCATION,
+    WLS_TRAP_SGPRS,
     WLS_LDS_POOL,
+    WLS_LDS_GRANULE,
+    WLS_GROUP_LIMIT,
     WLS_SIMDS_PER_POOL,
     WLS_FIRST_UNIT_FIGURE,
     WLS_FIRST_CLASS_FIGURE =
@@ -132,10 +156,20 @@ typedef struct wls_provenance {
     wls_families measured_on; /* on any other family it is assumed */
 } wls_provenance;
 
+/* Where vector memory accesses hit. */
+typedef enum wls_memory_level {
+    WLS_LEVEL_MIXED, /* nobody has said: see scenario.h */
+    WLS_LEVEL_DRAM,
+    WLS_LEVEL_L2,
+    WLS_LEVEL_L1,
+    WLS_LEVEL_GIVEN, /* as a number of clocks */
+} wls_memory_level;
+
 typedef struct wls_model {
     wls_families family; /* one bit */
     bool wave64;
-    uint32_t memory_latency; /* of every vector memory access; at first that of DRAM */
+    wls_memory_level level;
+    uint32_t memory_latency; /* at that level, of an access that nothing holds up */
     uint32_t figures[WLS_FIGURE_COUNT];
     const wls_provenance
         *origins[WLS_FIGURE_COUNT]; /* NULL where nothing sets the figure: it is 0 */
@@ -156,7 +190,6 @@ static inline uint32_t wls_unit_copies(const wls_model *model, wls_unit unit)
 
 /* "valu" */
 const char *wls_unit_name(wls_unit unit);
-/* "lds_read" */
 /* "lds_read.latency", "unit.vmem.queue" */
 const char *wls_figure_name(wls_arena *arena, unsigned figure);
 

@@ -23,12 +23,27 @@ static range range_of(unsigned figure)
     switch (figure) {
     case WLS_ISSUE_INTERVAL:
     case WLS_WAVE64_PASSES:
+    case WLS_SIMDS_PER_CACHE:
         return (range){1, 8};
     case WLS_MATRIX_OVERLAPS:
     case WLS_AGPRS_SHARE_FILE:
         return (range){0, 1};
     case WLS_WAVE_LIMIT:
-        return (range){1, WLS_MOST_WAVES};
+        return (range){1, WLS_MOST_SIMD_WAVES};
+    case WLS_VGPR_BANKS:
+        return (range){0, WLS_MOST_VGPR_BANKS};
+    case WLS_QUEUE_DWORDS:
+    case WLS_LINES_IN_FLIGHT:
+    case WLS_LOAD_PER_LINE:
+    case WLS_STORE_PER_LINE:
+    case WLS_BARRIER_PER_SKIPPED:
+        return (range){0, LARGEST_CLASS_FIGURE};
+    case WLS_BARRIER_SKEW:
+    case WLS_MARGIN:
+        return (range){0, 100};
+    case WLS_LINE_BYTES:
+    case WLS_FETCH_LINE_BYTES:
+        return (range){16, 1024};
     case WLS_VGPR_GRANULE:
     case WLS_SIMDS_PER_POOL:
         return (range){1, WLS_LARGEST_FIGURE};
@@ -85,17 +100,26 @@ static wls_status read_figure(json_t *entry, const char *name, unsigned figure, 
     return WLS_OK;
 }
 
+/* Version 1 had no mixed level: the default latency was DRAM's, so a file that set one set both. */
+static void migrate_from_version_1(wls_overrides *overrides)
+{
+    if (overrides->origins[WLS_MEMORY_MIXED])
+        return;
+    overrides->figures[WLS_MEMORY_MIXED] = overrides->figures[WLS_MEMORY_DRAM];
+    overrides->origins[WLS_MEMORY_MIXED] = overrides->origins[WLS_MEMORY_DRAM];
+}
+
 static wls_status read_document(json_t *document, wls_arena *arena, wls_overrides *overrides,
                                 wls_error *error)
 {
-    if (json_integer_value(json_object_get(document, "version")) != WLS_MODEL_VERSION)
-        return wls_fail(error, WLS_ERR_UNSUPPORTED, "a model file needs \"version\": %d",
+    json_int_t version = json_integer_value(json_object_get(document, "version"));
+    if (version < 1 || version > WLS_MODEL_VERSION)
+        return wls_fail(error, WLS_ERR_UNSUPPORTED, "a model file needs \"version\": 1 or %d",
                         WLS_MODEL_VERSION);
-    int version;
     const char *family = NULL;
     json_t *figures;
     json_error_t problem;
-    if (json_unpack_ex(document, &problem, JSON_STRICT, "{s:i, s?s, s:o}", "version", &version,
+    if (json_unpack_ex(document, &problem, JSON_STRICT, "{s:I, s?s, s:o}", "version", &version,
                        "family", &family, "figures", &figures))
         return wls_fail(error, WLS_ERR_MALFORMED, "%s", problem.text);
     if (!json_is_object(figures))
@@ -111,6 +135,8 @@ static wls_status read_document(json_t *document, wls_arena *arena, wls_override
         WLS_TRY(read_figure(json_object_iter_value(at), names[figure], figure, arena, overrides,
                             error));
     }
+    if (version == 1)
+        migrate_from_version_1(overrides);
     return WLS_OK;
 }
 
@@ -149,17 +175,19 @@ wls_status wls_choose_model(const wls_target *target, const wls_model_options *o
         }
     }
     const uint32_t latencies[] = {
+        [WLS_LEVEL_MIXED] = model->figures[WLS_MEMORY_MIXED],
         [WLS_LEVEL_DRAM] = model->figures[WLS_MEMORY_DRAM],
         [WLS_LEVEL_L2] = model->figures[WLS_MEMORY_L2],
         [WLS_LEVEL_L1] = model->figures[WLS_MEMORY_L1],
         [WLS_LEVEL_GIVEN] = options->memory_clocks,
     };
+    model->level = options->memory;
     model->memory_latency = latencies[options->memory];
     return WLS_OK;
 }
 
 const char *wls_memory_level_name(wls_memory_level level)
 {
-    static const char *const names[] = {"dram", "l2", "l1", "given"};
+    static const char *const names[] = {"mixed", "dram", "l2", "l1", "given"};
     return names[level];
 }

@@ -1,11 +1,11 @@
-/* Model files, which override figures of the built-in models. docs/analyze.md has the format. */
+/* Model files, which override figures of the built-in models. docs/models.md has the format. */
 #ifndef WLS_TIMING_MODEL_FILE_H
 #define WLS_TIMING_MODEL_FILE_H
 
 #include "timing/model.h"
 
 enum {
-    WLS_MODEL_VERSION = 1
+    WLS_MODEL_VERSION = 2
 };
 
 /* All zeros overrides nothing. */
@@ -20,13 +20,6 @@ typedef struct wls_overrides {
 wls_status wls_read_model_file(const char *path, wls_arena *arena, wls_arena *scratch,
                                wls_overrides *overrides, wls_error *error);
 
-typedef enum wls_memory_level {
-    WLS_LEVEL_DRAM,
-    WLS_LEVEL_L2,
-    WLS_LEVEL_L1,
-    WLS_LEVEL_GIVEN,
-} wls_memory_level;
-
 /* All that users can say about the machine. All zeros is the built-in model. */
 typedef struct wls_model_options {
     wls_overrides overrides;
@@ -38,7 +31,7 @@ typedef struct wls_model_options {
 wls_status wls_choose_model(const wls_target *target, const wls_model_options *options,
                             wls_arena *scratch, wls_model *model, wls_error *error);
 
-/* "dram", "l2", "l1", "given" */
+/* "mixed", "dram", "l2", "l1", "given" */
 const char *wls_memory_level_name(wls_memory_level level);
 
 #endif

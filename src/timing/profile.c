@@ -3,6 +3,8 @@
  * the critical path; that ends because each step leads to a record that was made earlier. */
 #include "timing/profile.h"
 
+#include "timing/memory_path.h"
+
 #include <stdlib.h>
 
 /* The share of the time for which a unit is busy, if it counts as full. */
@@ -17,8 +19,30 @@ const char *wls_cause_name(wls_cause cause)
         [WLS_CAUSE_WAIT] = "wait",           [WLS_CAUSE_COUNTER_FULL] = "counter_full",
         [WLS_CAUSE_UNIT] = "unit_busy",      [WLS_CAUSE_PIPELINE] = "pipeline",
         [WLS_CAUSE_DRAIN] = "drain",         [WLS_CAUSE_OTHER_WAVES] = "other_waves",
+        [WLS_CAUSE_FETCH] = "fetch",         [WLS_CAUSE_BANDWIDTH] = "bandwidth",
     };
     return names[cause];
+}
+
+const char *wls_cause_meaning(wls_cause cause)
+{
+    static const char *const meanings[WLS_CAUSE_COUNT] = {
+        [WLS_CAUSE_ISSUE] = "issuing an instruction",
+        [WLS_CAUSE_NOP] = "idle in s_nop or s_sleep",
+        [WLS_CAUSE_BRANCH] = "refilling after a taken branch",
+        [WLS_CAUSE_FETCH] = "waiting for code that is not in the instruction cache",
+        [WLS_CAUSE_BARRIER] = "waiting for the other waves of its workgroup",
+        [WLS_CAUSE_REGISTER] = "waiting for an operand",
+        [WLS_CAUSE_HINT] = "held by s_delay_alu",
+        [WLS_CAUSE_WAIT] = "in a wait instruction, until earlier work is done",
+        [WLS_CAUSE_COUNTER_FULL] = "held because too many accesses are in flight",
+        [WLS_CAUSE_UNIT] = "waiting for a busy unit, or for room in its queue",
+        [WLS_CAUSE_PIPELINE] = "in a fixed gap that the hardware puts between two instructions",
+        [WLS_CAUSE_DRAIN] = "done, but for its last instructions in their units",
+        [WLS_CAUSE_OTHER_WAVES] = "done, while other waves are not",
+        [WLS_CAUSE_BANDWIDTH] = "held by the bandwidth of memory",
+    };
+    return meanings[cause];
 }
 
 static const wls_cost *cost_of(const wls_run *run, uint32_t record)
@@ -33,7 +57,8 @@ static const wls_stop *stop_of(const wls_run *run, uint32_t record)
 
 static wls_unit unit_charged(const wls_run *run, uint32_t record, wls_cause cause)
 {
-    return cause == WLS_CAUSE_BARRIER ? WLS_UNIT_ISSUE : cost_of(run, record)->unit;
+    bool is_nobodys = cause == WLS_CAUSE_BARRIER || cause == WLS_CAUSE_FETCH;
+    return is_nobodys ? WLS_UNIT_ISSUE : cost_of(run, record)->unit;
 }
 
 /* ---- The end of a run -------------------------------------------------------------------- */
@@ -72,17 +97,26 @@ static ending find_ending(const wls_run *run, uint32_t first, uint32_t end)
     return last;
 }
 
-static ending end_of_run(const wls_run *run)
+/* With turnover the SIMD is always full, so one wave's life is the time in which all are replaced.
+ */
+static ending end_of_run(const wls_run *run, uint32_t first)
 {
-    return find_ending(run, 0, run->waves * run->route->length);
+    uint32_t waves = run->has_turnover ? 1 : run->waves;
+    return find_ending(run, first, first + waves * run->route->length);
+}
+
+static const wls_execution *typical_wave(const wls_run *run)
+{
+    return run->records + run->typical;
 }
 
 /* The time between two stops counts as often as the later one does. */
 uint64_t wls_issue_span(const wls_run *run, uint32_t from, uint32_t to)
 {
+    const wls_execution *records = typical_wave(run);
     uint64_t clocks = 0;
     for (uint32_t i = from + 1; i <= to; i++)
-        clocks += run->route->stops[i].weight * (run->records[i].issue - run->records[i - 1].issue);
+        clocks += run->route->stops[i].weight * (records[i].issue - records[i - 1].issue);
     return clocks;
 }
 
@@ -92,35 +126,40 @@ uint64_t wls_run_clocks(const wls_run *run)
     if (route->trips)
         return wls_issue_span(run, route->from, route->to);
     uint32_t last = route->length - 1;
-    return run->records[0].issue + wls_issue_span(run, 0, last) + end_of_run(run).time -
-           run->records[last].issue;
+    const wls_execution *records = typical_wave(run);
+    return records[0].issue + wls_issue_span(run, 0, last) + end_of_run(run, run->typical).time -
+           records[last].issue;
 }
 
 /* ---- Charging each clock ----------------------------------------------------------------- */
+
+wls_blame wls_blame_for_stall(const wls_run *run, uint32_t record)
+{
+    const wls_execution *stalled = &run->records[record];
+    uint32_t blocker = stalled->issue_after == WLS_NONE ? record : stalled->issue_after;
+    /* A queue that is full of instructions which lack operands is not short of capacity. */
+    const wls_execution *ahead = &run->records[blocker];
+    if (stalled->issue_cause == WLS_CAUSE_UNIT && ahead->start_cause == WLS_CAUSE_REGISTER &&
+        ahead->start == stalled->issue)
+        return (wls_blame){WLS_CAUSE_REGISTER, ahead->start_after};
+    return (wls_blame){stalled->issue_cause, blocker};
+}
 
 /* Charges the time for which the first wave was stalled before the stop at `position`. */
 static void charge_stall(const wls_run *run, uint32_t position, uint64_t clocks,
                          wls_time_profile *profile, wls_tally *tallies)
 {
-    const wls_execution *record = &run->records[position];
-    uint32_t blocker = record->issue_after == WLS_NONE ? position : record->issue_after;
-    wls_cause cause = record->issue_cause;
-    /* A queue that is full of instructions which lack operands is not short of capacity. */
-    const wls_execution *ahead = &run->records[blocker];
-    if (cause == WLS_CAUSE_UNIT && ahead->start_cause == WLS_CAUSE_REGISTER &&
-        ahead->start == record->issue) {
-        cause = WLS_CAUSE_REGISTER;
-        blocker = ahead->start_after;
-    }
-    profile->causes.clocks[cause][unit_charged(run, blocker, cause)] += clocks;
+    const wls_execution *record = &typical_wave(run)[position];
+    wls_blame blame = wls_blame_for_stall(run, run->typical + position);
+    profile->causes.clocks[blame.cause][unit_charged(run, blame.record, blame.cause)] += clocks;
     if (!tallies)
         return;
     wls_tally *tally = &tallies[record->instruction];
     tally->stall += clocks;
     if (clocks > tally->worst_stall) {
         tally->worst_stall = clocks;
-        tally->cause = (uint8_t)cause;
-        tally->blocker = run->records[blocker].instruction;
+        tally->cause = (uint8_t)blame.cause;
+        tally->blocker = run->records[blame.record].instruction;
     }
 }
 
@@ -138,7 +177,7 @@ static uint32_t charge_issue(const wls_run *run, uint32_t position, uint64_t wei
 static void count_execution(const wls_run *run, uint32_t position, uint64_t clock,
                             wls_time_profile *profile, wls_tally *tallies)
 {
-    const wls_execution *record = &run->records[position];
+    const wls_execution *record = &typical_wave(run)[position];
     const wls_cost *cost = cost_of(run, position);
     const wls_stop *stop = &run->route->stops[position];
     profile->instructions += stop->weight;
@@ -146,6 +185,12 @@ static void count_execution(const wls_run *run, uint32_t position, uint64_t cloc
     for (unsigned i = 0; i < cost->use_count; i++)
         profile->use[cost->uses[i].unit] +=
             (double)stop->weight * cost->uses[i].clocks * run->waves;
+    if (cost->traffic.bytes) {
+        double runs = (double)stop->weight * run->waves;
+        profile->bytes += stop->weight * cost->traffic.bytes;
+        profile->bandwidth_use[cost->traffic.is_store] +=
+            runs * wls_transfer_clocks(run->program->model, &run->scenario, &cost->traffic);
+    }
     if (!tallies)
         return;
     wls_tally *tally = &tallies[record->instruction];
@@ -161,11 +206,12 @@ static void count_execution(const wls_run *run, uint32_t position, uint64_t cloc
 static uint64_t charge_span(const wls_run *run, uint32_t from, uint32_t to,
                             wls_time_profile *profile, wls_tally *tallies)
 {
-    uint64_t clock = run->records[from].issue;
+    const wls_execution *records = typical_wave(run);
+    uint64_t clock = records[from].issue;
     for (uint32_t i = from + 1; i <= to; i++) {
         count_execution(run, i - 1, clock, profile, tallies);
         uint64_t weight = run->route->stops[i].weight;
-        uint64_t gap = run->records[i].issue - run->records[i - 1].issue;
+        uint64_t gap = records[i].issue - records[i - 1].issue;
         uint64_t stall = gap - charge_issue(run, i - 1, weight, profile);
         if (stall)
             charge_stall(run, i, weight * stall, profile, tallies);
@@ -177,15 +223,16 @@ static uint64_t charge_span(const wls_run *run, uint32_t from, uint32_t to,
 static void charge_route(const wls_run *run, wls_time_profile *profile, wls_tally *tallies)
 {
     uint32_t last = run->route->length - 1;
-    if (run->records[0].issue)
-        charge_stall(run, 0, run->records[0].issue, profile, tallies);
+    const wls_execution *records = typical_wave(run);
+    if (records[0].issue)
+        charge_stall(run, 0, records[0].issue, profile, tallies);
     count_execution(run, last, charge_span(run, 0, last, profile, tallies), profile, tallies);
-    uint64_t issued = run->records[last].issue + charge_issue(run, last, 1, profile);
-    ending first_wave = find_ending(run, 0, run->route->length);
+    uint64_t issued = records[last].issue + charge_issue(run, last, 1, profile);
+    ending first_wave = find_ending(run, run->typical, run->typical + run->route->length);
     profile->causes.clocks[WLS_CAUSE_DRAIN][cost_of(run, first_wave.record)->unit] +=
         first_wave.time - issued;
     profile->causes.clocks[WLS_CAUSE_OTHER_WAVES][WLS_UNIT_ISSUE] +=
-        end_of_run(run).time - first_wave.time;
+        end_of_run(run, run->typical).time - first_wave.time;
 }
 
 /* ---- The critical path ------------------------------------------------------------------- */
@@ -257,7 +304,9 @@ static void walk_back(walk *state, uint32_t at, bool from_start, uint64_t earlie
         uint64_t time = queued ? record->start : record->issue;
         uint32_t before = queued ? record->start_after : record->issue_after;
         wls_cause cause = queued ? record->start_cause : record->issue_cause;
-        if (time < earliest || (time == earliest && (earliest || before == WLS_NONE)))
+        bool is_replaced = at >= state->run->waves * state->run->route->length;
+        if (time < earliest ||
+            (time == earliest && (earliest || before == WLS_NONE || is_replaced)))
             return;
         /* A barrier can be the very first instruction. */
         if (before == WLS_NONE) {
@@ -276,6 +325,21 @@ static int compare_members(const void *a, const void *b)
 {
     return WLS_ORDER(((const member *)a)->critical.instruction,
                      ((const member *)b)->critical.instruction);
+}
+
+/* With turnover the path is that of one wave, which need not have lived as long as the mean. */
+static void scale_path(walk *state, uint64_t clocks)
+{
+    member *end = state->members.items + state->members.count;
+    uint64_t walked = 0;
+    for (const member *entry = state->members.items; entry < end; entry++)
+        walked += entry->critical.clocks;
+    for (member *entry = state->members.items; entry < end && walked; entry++) {
+        uint64_t own = entry->critical.clocks;
+        entry->critical.clocks = (uint64_t)((double)clocks * ((double)own / (double)walked));
+        walked -= own;
+        clocks -= entry->critical.clocks;
+    }
 }
 
 static void keep_path(walk *state, wls_arena *keep, wls_time_profile *profile)
@@ -320,7 +384,10 @@ static void find_bottleneck(const walk *state, wls_time_profile *profile)
 {
     wls_bottleneck *found = &profile->bottleneck;
     *found = blame_path(&state->charges);
-    if (found->cause == WLS_CAUSE_UNIT)
+    if (wls_bandwidth_use(profile) >= SATURATED && found->unit == WLS_UNIT_VMEM)
+        *found = (wls_bottleneck){
+            .unit = WLS_UNIT_VMEM, .cause = WLS_CAUSE_BANDWIDTH, .instruction = WLS_NONE};
+    if (found->cause == WLS_CAUSE_UNIT || found->cause == WLS_CAUSE_BANDWIDTH)
         return;
     /* Each of several waves may mostly wait while together they keep a unit full. Then shorter
      * waits would gain next to nothing. */
@@ -353,18 +420,22 @@ void wls_profile_run(const wls_run *run, wls_arena *keep, wls_arena *scratch,
         walk_back(&state, route->to, false, run->records[route->from].issue);
     } else {
         charge_route(run, profile, tallies);
-        ending end = end_of_run(run);
+        ending end = end_of_run(run, 0);
         const wls_execution *last = &run->records[end.record];
         bool drains = end.cause == WLS_CAUSE_DRAIN;
         bool holds_unit = drains && wls_is_memory_unit(cost_of(run, end.record)->unit);
         add_link(&state, end.record, end.record, holds_unit ? WLS_CAUSE_UNIT : end.cause,
                  end.time - (drains ? last->start : last->issue));
         walk_back(&state, end.record, drains, 0);
+        if (run->has_turnover)
+            scale_path(&state, profile->clocks);
     }
     for (unsigned unit = 0; unit < WLS_UNIT_COUNT; unit++) {
         double capacity = (double)profile->clocks * wls_unit_copies(run->program->model, unit);
         profile->use[unit] = capacity > 0 ? WLS_MIN(profile->use[unit] / capacity, 1) : 0;
     }
+    for (double *use = profile->bandwidth_use; use < profile->bandwidth_use + 2; use++)
+        *use = profile->clocks ? WLS_MIN(*use / (double)profile->clocks, 1) : 0;
     keep_path(&state, keep, profile);
     find_bottleneck(&state, profile);
 }

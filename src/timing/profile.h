@@ -35,12 +35,20 @@ typedef struct wls_time_profile {
     uint64_t instructions;      /* that each wave ran */
     wls_charges causes;         /* each clock of the first wave, once: they add up to `clocks` */
     double use[WLS_UNIT_COUNT]; /* the share of the time that each unit is busy */
+    uint64_t bytes;             /* that each wave loaded from and stored to vector memory */
+    double bandwidth_use[2];    /* how much of the SIMD's share loads, and stores, take */
+    uint64_t least, most;       /* the range of `clocks` */
     /* The chain of instructions, through any of the waves, each of which held up the next. It is
      * in layout order, with all the executions of an instruction merged. */
     const wls_critical *path;
     uint32_t path_length;
     wls_bottleneck bottleneck;
 } wls_time_profile;
+
+static inline double wls_bandwidth_use(const wls_time_profile *profile)
+{
+    return WLS_MAX(profile->bandwidth_use[0], profile->bandwidth_use[1]);
+}
 
 /* What the first wave spent on one instruction, over a whole route. */
 typedef struct wls_tally {
@@ -53,17 +61,27 @@ typedef struct wls_tally {
     uint8_t cause;
 } wls_tally;
 
+/* Why a record could not issue sooner, and the record that held it up. */
+typedef struct wls_blame {
+    wls_cause cause;
+    uint32_t record;
+} wls_blame;
+
+wls_blame wls_blame_for_stall(const wls_run *run, uint32_t record);
+
 /* Clocks between the first wave's issues at two stops. */
 uint64_t wls_issue_span(const wls_run *run, uint32_t from, uint32_t to);
 /* A run's clocks: the whole of them, or those of its window if the route is a steady one. */
 uint64_t wls_run_clocks(const wls_run *run);
 
-/* Fills all but the bottleneck's `without` and `sentence`. `tallies` is optional and zeroed, with
- * one for each instruction. */
+/* Fills all but the range, and the bottleneck's `without` and `sentence`. `tallies` is optional and
+ * zeroed, with one for each instruction. */
 void wls_profile_run(const wls_run *run, wls_arena *keep, wls_arena *scratch,
                      wls_time_profile *profile, wls_tally *tallies);
 
 /* "wait", "other_waves" */
 const char *wls_cause_name(wls_cause cause);
+/* What the wave is doing meanwhile: "waiting for an operand". */
+const char *wls_cause_meaning(wls_cause cause);
 
 #endif

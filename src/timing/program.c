@@ -71,7 +71,7 @@ static void add_dependency_counter(const builder *state, wls_timed *timed, wls_c
 }
 
 /* Hardware keeps the fields of s_waitcnt_depctr in every mode, whether correctness needs them or
- * not, so a wait for one costs time even where src/waits sees no event. */
+ * not, so a wait for one costs time even where src/check/waits sees no event. */
 static void add_dependency_counters(const builder *state, const wls_operation *operation,
                                     wls_timed *timed)
 {
@@ -163,7 +163,6 @@ void wls_build_program(const wls_function *function, const wls_model *model,
         .model = model,
         .instructions = WLS_NEW_ARRAY(arena, wls_timed, function->instruction_count),
         .instruction_count = function->instruction_count,
-        .cold_miss = model->memory_latency,
     };
     for (unsigned counter = 0; counter < WLS_FIRST_DEPCTR; counter++)
         program->capacities[counter] = (uint8_t)wls_counter_limit(&function->target, counter);

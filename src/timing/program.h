@@ -4,9 +4,9 @@
 #ifndef WLS_TIMING_PROGRAM_H
 #define WLS_TIMING_PROGRAM_H
 
+#include "analysis/events.h"
 #include "ir/finding.h"
 #include "timing/cost.h"
-#include "waits/events.h"
 
 typedef enum wls_input_kind {
     WLS_INPUT_READ,
@@ -56,6 +56,7 @@ typedef struct wls_timed {
     wls_cost cost;
     const wls_wait *wait;  /* or NULL */
     uint32_t first_access; /* in the program's `accesses`: the inputs, then the outputs */
+    uint32_t fetch_line;   /* of the instruction cache, counted from the function's start */
     uint8_t input_count, output_count;
     uint8_t raise_count;
     uint8_t stream; /* wls_stream that it belongs to */
@@ -75,7 +76,8 @@ typedef struct wls_program {
     uint32_t access_count;
     /* A wave stalls rather than raise a counter past this; 0 for no limit. */
     uint8_t capacities[WLS_COUNTER_COUNT];
-    uint32_t cold_miss; /* added to the first scalar load of a kernel */
+    uint64_t code_bytes;
+    struct wls_bank_map **bank_maps; /* NULL, or for each instruction that is an LDS access */
 } wls_program;
 
 /* The program keeps pointers to the model and to the function's operations. */

@@ -1,5 +1,7 @@
 #include "timing/region.h"
 
+#include <pthread.h>
+
 enum {
     MOST_REGIONS = 1000
 };
@@ -31,8 +33,8 @@ static bool end_region(wls_regions *regions, wls_text name, uint32_t line)
     return false;
 }
 
-wls_status wls_find_regions(const wls_source *source, wls_arena *arena, wls_regions *regions,
-                            wls_error *error)
+static wls_status scan_for_regions(const wls_source *source, wls_arena *arena, wls_regions *regions,
+                                   wls_error *error)
 {
     *regions = (wls_regions){0};
     wls_text text = source->text, line, rest;
@@ -55,6 +57,57 @@ wls_status wls_find_regions(const wls_source *source, wls_arena *arena, wls_regi
         }
     }
     return WLS_OK;
+}
+
+struct wls_marked_regions {
+    pthread_mutex_t lock; /* over the rest */
+    bool is_scanned;
+    wls_arena arena;
+    wls_regions regions;
+};
+
+static void release_regions(void *resource)
+{
+    wls_marked_regions *marked = resource;
+    wls_arena_free(&marked->arena);
+    pthread_mutex_destroy(&marked->lock);
+}
+
+wls_marked_regions *wls_new_marked_regions(wls_arena *arena)
+{
+    wls_marked_regions *marked = WLS_NEW(arena, wls_marked_regions);
+    pthread_mutex_init(&marked->lock, NULL);
+    wls_arena_defer(arena, release_regions, marked);
+    return marked;
+}
+
+typedef struct region_search {
+    wls_marked_regions *marked;
+    const wls_source *source;
+    wls_error *error;
+} region_search;
+
+static wls_status scan_once(void *argument)
+{
+    const region_search *search = argument;
+    wls_marked_regions *marked = search->marked;
+    if (!marked->is_scanned)
+        WLS_TRY(scan_for_regions(search->source, &marked->arena, &marked->regions, search->error));
+    marked->is_scanned = true;
+    return WLS_OK;
+}
+
+wls_status wls_find_regions(wls_marked_regions *marked, const wls_source *source,
+                            wls_regions *regions, wls_error *error)
+{
+    /* Running out of memory must not unwind past the lock. */
+    pthread_mutex_lock(&marked->lock);
+    wls_status status = wls_protect(scan_once, &(region_search){marked, source, error}, error);
+    *regions = marked->regions;
+    pthread_mutex_unlock(&marked->lock);
+    if (status == WLS_ERR_NO_MEMORY)
+        wls_out_of_memory();
+    return status;
 }
 
 static void cut_instructions(const wls_function *function, uint32_t first, wls_arena *arena,

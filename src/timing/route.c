@@ -4,6 +4,8 @@
  * planned innermost first. */
 #include "timing/route.h"
 
+#include "timing/placement.h"
+
 enum {
     /* Instructions that a loop runs in order to settle. */
     USUAL_SETTLING = 384,
@@ -111,6 +113,8 @@ static wls_status append_repeated(const wls_planner *planner, wls_way *whole, co
 typedef struct choice {
     double executed;      /* from this block to the way's end */
     const wls_edge *edge; /* NULL at an exit */
+    uint32_t wanted;      /* loops on that way */
+    bool is_open;         /* its own edge can be taken */
     bool arrives;         /* at a proper end, rather than in a loop with no exit */
 } choice;
 
@@ -125,6 +129,10 @@ static bool is_better(const wls_planner *planner, const choice *a, const choice 
 {
     if (!b->edge || a->arrives != b->arrives)
         return !b->edge || a->arrives;
+    if (a->is_open != b->is_open)
+        return a->is_open;
+    if (a->wanted != b->wanted && !planner->shortest)
+        return a->wanted > b->wanted;
     if (a->executed == b->executed)
         return a->edge->kind == WLS_EDGE_NOT_TAKEN;
     return (a->executed < b->executed) == planner->shortest;
@@ -144,12 +152,14 @@ static void choose(const wls_planner *planner, uint32_t region, uint32_t block, 
     choice best = {0};
     for (uint32_t i = 0; i < cfg->blocks[block].edge_count; i++) {
         const wls_edge *edge = wls_outgoing(cfg, block, i);
-        choice option = {.edge = edge, .arrives = true};
+        bool is_closed = planner->is_closed && planner->is_closed[edge - cfg->edges];
+        choice option = {.edge = edge, .is_open = !is_closed, .arrives = true};
         if (region == WLS_NONE || edge->to != planner->loops->loops[region].header) {
             if (cfg->blocks[edge->to].rank <= cfg->blocks[block].rank ||
                 (region != WLS_NONE && !wls_loop_holds(planner->loops, region, edge->to)))
                 continue;
             option.executed = choices[edge->to].executed;
+            option.wanted = choices[edge->to].wanted;
             option.arrives = choices[edge->to].arrives;
         }
         if (is_better(planner, &option, &best))
@@ -159,8 +169,10 @@ static void choose(const wls_planner *planner, uint32_t region, uint32_t block, 
         best = (choice){.arrives = true};
     best.executed += cfg->blocks[block].end - cfg->blocks[block].first;
     uint32_t loop = loop_entered(planner, region, block);
-    if (loop != WLS_NONE)
+    if (loop != WLS_NONE) {
         best.executed += (double)(planner->trips[loop] - 1) * planner->rounds[loop].executed;
+        best.wanted += planner->is_wanted[loop];
+    }
     choices[block] = best;
 }
 
@@ -229,19 +241,13 @@ wls_status wls_plan_routes(wls_planner *planner, wls_error *error)
 
 /* ---- Writing it out ---------------------------------------------------------------------- */
 
-static bool branches_back(const wls_operation *operation)
-{
-    const wls_operand *target = wls_find_operand(operation, WLS_ROLE_TARGET);
-    return target && target->kind == WLS_OPERAND_CONSTANT && (int16_t)target->value < 0;
-}
-
 bool wls_is_one_trip(const wls_function *function)
 {
     const wls_operation *last = wls_operation_at(function, function->instruction_count - 1);
     if (!function->executed_order || !wls_has(last, WLS_IS_BRANCH))
         return false;
     /* A label that is not there may be anywhere, and the top of the stretch is the likeliest. */
-    return branches_back(last) ||
+    return wls_branch_distance(last) < 0 ||
            wls_find_operand(last, WLS_ROLE_TARGET)->kind == WLS_OPERAND_SYMBOL;
 }
 
@@ -252,7 +258,7 @@ static bool is_likely_taken(const wls_function *function, uint32_t instruction)
     if (!wls_has(operation, WLS_IS_CONDITIONAL))
         return wls_has(operation, WLS_IS_BRANCH | WLS_IS_CALL | WLS_IS_JUMP);
     return function->executed_order &&
-           (branches_back(operation) ||
+           (wls_branch_distance(operation) < 0 || wls_skips_code(function, instruction) ||
             (instruction + 1 == function->instruction_count && wls_is_one_trip(function)));
 }
 

@@ -1,6 +1,6 @@
 /* Routes: the order in which a wave runs a function's instructions.
  *
- * Which way a branch goes cannot be read from code, so a route takes the way with the most
+ * Which way a branch goes can seldom be read from code, so a route takes the way with the most
  * instructions (or the fewest), and goes round each loop a stated number of times. A long loop is
  * not written out: a few trips let it settle, and those after them carry a weight that stands for
  * the rest. So a route's length does not grow with trip counts. */
@@ -48,6 +48,8 @@ typedef struct wls_planner {
     const wls_cfg *cfg;
     const wls_loops *loops;
     const uint64_t *trips; /* for each loop: how often its header runs; at least 1 */
+    const bool *is_wanted; /* for each loop: the longest way is to lead through it */
+    const bool *is_closed; /* for each edge: it cannot be taken. May be NULL */
     bool shortest;
     uint32_t waves;
     uint32_t latency; /* instructions that a wave can issue during one memory access */

@@ -5,6 +5,7 @@
 
 #include "timing/program.h"
 #include "timing/route.h"
+#include "timing/scenario.h"
 
 /* Why time passed. */
 typedef enum wls_cause {
@@ -12,6 +13,7 @@ typedef enum wls_cause {
     WLS_CAUSE_ISSUE,
     WLS_CAUSE_NOP,    /* and it was an s_nop or s_sleep */
     WLS_CAUSE_BRANCH, /* and it was a taken branch */
+    WLS_CAUSE_FETCH,  /* the next was not in the instruction cache */
     WLS_CAUSE_BARRIER,
     /* These count from the start of an earlier instruction. */
     WLS_CAUSE_REGISTER,
@@ -23,6 +25,7 @@ typedef enum wls_cause {
     /* Only at the end of a run. */
     WLS_CAUSE_DRAIN,       /* the first wave's last instructions are still in their units */
     WLS_CAUSE_OTHER_WAVES, /* the first wave is done, and the others are not */
+    WLS_CAUSE_BANDWIDTH,   /* only of a bottleneck: accesses use up the share of L2 or DRAM */
     WLS_CAUSE_COUNT,
 } wls_cause;
 
@@ -56,13 +59,23 @@ typedef struct wls_run {
     uint32_t waves;
     uint32_t group; /* this many waves in a row meet at each barrier */
     bool cold;      /* the route starts a kernel, so the scalar cache is empty */
+    /* Each group is replaced as it ends, as in a launch of many workgroups. The waves that are
+     * reported then come after some rounds of others, and are followed by more. `waves` must be a
+     * multiple of `group`. */
+    bool has_turnover;
+    uint64_t stagger; /* clocks from the start of one group to that of the next */
+    wls_scenario scenario;
     /* Optional, and zeroed: for each access and for each instruction, the costliest dependency
      * that the first wave met. Between registers, the one that is ready last wins, then the one
      * with the oldest producer, then the lowest; operand order plays no part. */
     wls_dependency *access_dependencies, *dependencies;
 
-    /* Wave after wave, each with one record for each stop. A second run uses the same memory. */
+    /* Wave after wave, each with one record for each stop; then the waves before and after them. A
+     * second run uses the same memory. */
     wls_execution *records;
+    /* Where the records start of the wave that results are about. That is the first wave; but with
+     * turnover, where luck decides much of one wave's life, it is the mean of those reported. */
+    uint32_t typical;
 } wls_run;
 
 void wls_simulate(wls_run *run, wls_arena *arena);

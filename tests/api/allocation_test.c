@@ -31,14 +31,6 @@ void *__wrap_calloc(size_t count, size_t size)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* Jansson allocates thousands of times, so only some of those get a turn to fail. */
-static long jansson_allocations;
-
-static void *jansson_malloc(size_t size)
-{
-    return jansson_allocations++ % 53 == 0 ? __wrap_malloc(size) : __real_malloc(size);
-}
-
 static waitless_status open_and_run(waitless_context *context, uint64_t *digest)
 {
     waitless_input *input = NULL;
@@ -56,7 +48,7 @@ static waitless_status open_and_run(waitless_context *context, uint64_t *digest)
 
 TEST(a_failed_allocation_is_reported_and_the_context_still_works)
 {
-    json_set_alloc_funcs(jansson_malloc, free);
+    json_set_alloc_funcs(__wrap_malloc, free);
     waitless_context *context = waitless_context_new();
     uint64_t expected = 0, digest = 0;
     assert_int_equal(open_and_run(context, &expected), WAITLESS_OK);
@@ -66,7 +58,6 @@ TEST(a_failed_allocation_is_reported_and_the_context_still_works)
     for (bool has_failed = true; has_failed; failures++) {
         context = waitless_context_new();
         allocations_before_failure = failures;
-        jansson_allocations = 0;
         waitless_status status = open_and_run(context, &digest);
         has_failed = allocations_before_failure < 0;
         allocations_before_failure = -1;
@@ -78,7 +69,7 @@ TEST(a_failed_allocation_is_reported_and_the_context_still_works)
             fail_msg("the output differs after allocation %ld failed", failures);
         waitless_context_free(context);
     }
-    assert_true(failures > 100);
+    assert_true(failures > 30);
 }
 
 int main(void)

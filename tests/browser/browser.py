@@ -9,6 +9,8 @@ import tempfile
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
          "--remote-debugging-pipe"]
+# For the keys that the browser itself acts on.
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
 
 
 class Browser:
@@ -25,8 +27,7 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ["Page", "Runtime", "Network", "Log"]:
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1280, height=860,
-                  deviceScaleFactor=1, mobile=False)
+        self.resize(1280, 860)
 
     def close(self):
         self.session = {}
@@ -60,34 +61,85 @@ class Browser:
     def seen(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, path, scheme="light"):
-        self.events.clear()
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                  deviceScaleFactor=1, mobile=False)
+
+    def load(self, method, **parameters):
+        """Makes a call that loads a document, and waits for that."""
+        loads = len(self.seen("Page.loadEventFired"))
+        self.call(method, **parameters)
+        while len(self.seen("Page.loadEventFired")) == loads:
+            self.receive()
+
+    def open(self, url, scheme="light"):
         self.call("Emulation.setEmulatedMedia",
                   features=[{"name": "prefers-color-scheme", "value": scheme}])
-        self.call("Page.navigate", url=path.as_uri())
-        while not self.seen("Page.loadEventFired"):
-            self.receive()
+        if self.evaluate("location.href").partition("#")[0] == url.partition("#")[0]:
+            self.load("Page.navigate", url="about:blank")
+        self.load("Page.navigate", url=url)
 
     def evaluate(self, expression):
         """Runs after the page has drawn whatever it had to."""
-        frame = "new Promise(requestAnimationFrame)"
+        later = f"new Promise(requestAnimationFrame).then(() => {expression})"
         answer = self.call("Runtime.evaluate", awaitPromise=True, returnByValue=True,
-                           expression=f"{frame}.then(() => {frame}).then(() => {expression})")
+                           expression=later)
         if "exceptionDetails" in answer:
             raise RuntimeError(answer["exceptionDetails"])
         return answer["result"].get("value")
 
+    def each(self, selector, expression, having="", most=1000):
+        """The expression, of `e`, for every element that is shown and has that text."""
+        return self.evaluate(
+            f"[...document.querySelectorAll({json.dumps(selector)})].filter(e => "
+            f"e.checkVisibility() && e.textContent.includes({json.dumps(having)}))"
+            f".slice(0, {most}).map(e => {expression})")
+
+    def first(self, selector, expression, having=""):
+        found = self.each(selector, expression, having, most=1)
+        if not found:
+            raise LookupError(f"nothing shown is {selector} with `{having}`")
+        return found[0]
+
     def texts(self, selector):
-        return self.evaluate(f"[...document.querySelectorAll('{selector}')].map(e => e.innerText)")
+        """With each run of blanks as one space."""
+        return [" ".join(text.split()) for text in self.each(selector, "e.innerText")]
 
-    def centre(self, selector):
-        found = f"document.querySelector('{selector}')"
-        box = self.evaluate(f"{found}.getBoundingClientRect().toJSON()")
-        return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    def texts_while_loading(self, selector):
+        """None while one document is replacing another."""
+        try:
+            return self.texts(selector)
+        except RuntimeError:
+            return None
 
-    def click(self, point):
+    def box(self, selector, having=""):
+        return self.first(selector, "e.getBoundingClientRect().toJSON()", having)
+
+    def mouse(self, kind, x, y, **more):
+        self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **more)
+
+    def click_at(self, x, y):
         for kind in ["mousePressed", "mouseReleased"]:
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+            self.mouse(kind, x, y, button="left", clickCount=1)
+
+    def click(self, selector, having=""):
+        """Clicks the first that has the text. One in running text is scrolled to first."""
+        scroll = "e.matches('.prose *') && e.scrollIntoView({block: 'nearest'})"
+        box = self.first(selector, f"({scroll}, e.getClientRects()[0].toJSON())", having)
+        self.click_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def drag(self, start, end):
+        self.mouse("mousePressed", *start, button="left", clickCount=1)
+        self.mouse("mouseMoved", *end, button="left", buttons=1)
+        self.mouse("mouseReleased", *end, button="left", clickCount=1)
+
+    def press(self, *keys, **more):
+        """Letters, or names such as "ArrowDown"."""
+        for key in keys:
+            code = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0), **more}
+            text = {"text": key} if len(key) == 1 else {"text": "\r"} if key == "Enter" else {}
+            self.call("Input.dispatchKeyEvent", type="keyDown", **code, **text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **code)
 
     def screenshot(self, path):
         self.evaluate("0")

@@ -10,6 +10,7 @@ from pathlib import Path
 from command import CommandTest, waitless
 
 CASES = sorted(Path(__file__).parent.glob("*.s"))
+WORKGROUP_CASES = sorted(Path(__file__).parent.glob("workgroup/*.s"))
 
 
 def flags_of(case):
@@ -32,7 +33,7 @@ class Cases(CommandTest):
 
     def test_findings_are_the_marked_ones(self):
         self.assertGreater(len(CASES), 60)
-        for case in CASES:
+        for case in CASES + WORKGROUP_CASES:
             with self.subTest(case.name):
                 self.assertEqual(bool(marks_of(case)), case.name.endswith(".bad.s"))
                 self.assertEqual(self.findings(case, *flags_of(case)), marks_of(case))

@@ -50,7 +50,7 @@ class Statuses(CommandTest):
             (TARGET.replace("gfx942:xnack-", "gfx700") + clean(), 3, "k.s:1: "),
             (TARGET + "/* open\n" + clean(), 2, "k.s:2: this comment has no"),
             (TARGET + clean() + clean(), 2, "k.s:7: `kernel` is already defined on line 2"),
-            (TARGET + "  s_branch nowhere\n", 3, "k.s:2: `s_branch nowhere` goes to no place"),
+            (TARGET + "  s_branch nowhere\n", 3, "k.s:2: `s_branch nowhere` goes to no"),
             (TARGET + "  v_mov_b32 v999, 0\n", 3, "k.s:2: "),
             (TARGET + "  v_mov_b32 v0\n", 3, "k.s:2: "),
             (TARGET + ".amdgpu_metadata\n" + faulty(), 2, "no `.end_amdgpu_metadata`"),
@@ -146,7 +146,8 @@ class Formats(CommandTest):
         self.assertEqual((log["version"], found["level"]), ("2.1.0", "error"))
         self.assertIn(found["ruleId"], [rule["id"] for rule in run["tool"]["driver"]["rules"]])
         self.assertEqual(found["locations"][0]["physicalLocation"],
-                         {"artifactLocation": {"uri": "a%20b.s"}, "region": {"startLine": 4}})
+                         {"artifactLocation": {"uri": "a%20b.s"},
+                          "region": {"startLine": 4, "startColumn": 3}})
         self.assertEqual(found["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 3)
         [invocation] = run["invocations"]
         self.assertFalse(invocation["executionSuccessful"])

@@ -18,7 +18,7 @@ class Sweeps(CommandTest):
                             "-mattr=-xnack", "-filetype=obj", source, "-o",
                             self.folder / f"tree/{number}.o"], check=True)
         self.write("tree/broken.s", TARGET + "/*")
-        for command in ["check", "list"]:
+        for command in ["check", "list", "analyze", "trace"]:
             results = [self.run_expecting(2, command, self.folder / "tree", "-j", jobs)
                        for jobs in [1, 2, 7]]
             self.assertEqual(len({(result.stdout, result.stderr) for result in results}), 1)

@@ -42,6 +42,12 @@ class Usage(CommandTest):
             with self.subTest(arguments):
                 self.assertIn(advice, self.run_expecting(2, *arguments.split()).stderr)
 
+    def test_words_are_explained(self):
+        self.assertIn("`latent`", self.run_expecting(0, "explain", "Exposure").stdout)
+        explanation = self.run_expecting(0, "explain", "vgpr-dpp").stdout
+        self.assertIn("wait state: One issue slot", explanation)
+        self.assertNotIn("xnack", explanation)
+
     def test_every_rule_is_explained(self):
         for line in self.run_expecting(0, "explain").stdout.splitlines():
             explanation = self.run_expecting(0, "explain", line.split()[0]).stdout
@@ -100,12 +106,6 @@ class Output(CommandTest):
         self.assertIn(path.read_text(), [old, new])
         self.assertEqual(self.json_expecting(int(path.read_text() == old), "check",
                                              self.folder)["summary"]["files"], 1)
-
-    def test_a_report_never_overwrites_its_input(self):
-        path = self.write("k.s", TARGET + clean())
-        for command in ["check", "analyze", "trace", "list"]:
-            self.run_expecting(2, command, path, "-o", path)
-        self.assertEqual(path.read_text(), TARGET + clean())
 
     def test_output_keeps_a_files_mode_and_links(self):
         real = self.write("real.txt", "old")

@@ -4,11 +4,11 @@ import unittest
 from command import CommandTest
 from kernels import compiled_kernels
 
-# True faults in what LLVM 22 emits: docs/waits.md and docs/hazards.md explain them.
+# True faults in what LLVM 22 emits: docs/llvm.md explains them.
 COMPILER_FAULTS = {
     ("gfx1250-expert/own-async.s", "expert-memory-source"),
     ("gfx1250-expert/own-async.s", "expert-valu-result"),
-    ("gfx908/own-mfma.s", "mfma-acc-read"),
+    ("gfx1250-expert/own-wmma.s", "expert-valu-source"),
 }
 
 

@@ -10,7 +10,9 @@ static bool is_wait_error(const wls_finding *finding)
 static bool is_about_lds_addresses(const wls_function *function, const wls_finding *finding)
 {
     return finding->producer != WLS_NONE && !finding->registers.count &&
-           wls_has(wls_operation_at(function, finding->producer), WLS_IS_LDS_DMA);
+           (wls_has(wls_operation_at(function, finding->producer), WLS_IS_LDS_DMA) ||
+            (wls_has(wls_operation_at(function, finding->producer), WLS_IS_DS) &&
+             wls_has(wls_operation_at(function, finding->consumer), WLS_IS_LDS_DMA)));
 }
 
 /* The check puts a missing entry wait on the first instruction, the executor on the first use. */
@@ -61,8 +63,10 @@ static const char *find_miss(wls_arena *arena, const wls_function *function,
 verdict compare_by_rules(wls_arena *arena, const wls_cfg *cfg, wls_tracking tracking,
                          executor_rules rules)
 {
-    wls_check_options options = {
-        .tracking = tracking, .all_paths = true, .flat_is_global = rules.flat_is_global};
+    wls_check_options options = {.tracking = tracking,
+                                 .all_paths = true,
+                                 .flat_is_global = rules.flat_is_global,
+                                 .repairing = true};
     wls_arena scratch = {0};
     wls_findings findings = {0};
     wls_error error;

@@ -188,9 +188,12 @@ static bool is_indexed(wave_mode mode, const wls_operation *operation, const wls
 }
 
 /* Whether the event keeps others from writing a register that it only reads. */
-static bool locks_source(const queued_event *event, const wls_operand *source)
+static bool locks_source(const queued_event *event, const wls_operation *reader,
+                         const wls_operand *source)
 {
     unsigned first = source->registers.first;
+    if (ALU_QUEUES & QUEUE_BIT(event->queue))
+        return wls_has(reader, WLS_IS_WMMA) && wls_is_vector(first);
     if (TRANSLATION_QUEUES & QUEUE_BIT(event->queue))
         return true;
     if (EXPORT_QUEUES & QUEUE_BIT(event->queue))
@@ -217,7 +220,7 @@ static void check_registers(machine *wave, const queued_event *event, uint32_t c
     for (const wls_operand *held = earlier->operands;
          held < earlier->operands + earlier->operand_count; held++) {
         bool is_result = holds_result(event, held);
-        bool is_locked = (held->use & WLS_READ) && locks_source(event, held);
+        bool is_locked = (held->use & WLS_READ) && locks_source(event, earlier, held);
         for (unsigned i = 0; (is_result || is_locked) && i < later->operand_count; i++) {
             const wls_operand *used = &later->operands[i];
             if (!(used->use & (WLS_READ | WLS_WRITE)) ||
@@ -259,6 +262,10 @@ static bool must_be_drained(const machine *wave, const queued_event *event,
     const wls_operation *later = instruction->operation;
     if (event->queue == QUEUE_GDS && !wls_has(later, WLS_IS_WAIT) &&
         (runs_alone(earlier) || runs_alone(later)))
+        return true;
+    if (event->queue == QUEUE_VECTOR_TRANSLATION && !wls_has(earlier, WLS_IS_ATOMIC) &&
+        wls_has(later, WLS_IS_ATOMIC) &&
+        (later->encoding == WLS_GLOBAL || later->encoding == WLS_FLAT))
         return true;
     if (instruction->flow == WLS_FLOW_RETURN)
         return (CALLEE_COUNTERS & COUNTER_BIT(event->counter)) &&

@@ -14,17 +14,10 @@ static const char kernel[] = "k: s_load_dword s4, s[0:1], 0\n"
 
 static void simulate(waitless_context *context, const waitless_model *model)
 {
-    waitless_input *input;
-    waitless_module *module;
     waitless_analysis *analysis;
-    waitless_open_memory(context, "k.s", kernel, sizeof kernel - 1, &input);
-    waitless_open_module(context, input, 0, &module);
     waitless_analysis_new(context, model, &analysis);
-    waitless_analyze(context, module, 0, analysis);
-    waitless_analysis_write(context, analysis, WAITLESS_FORMAT_TEXT, discard, NULL);
+    analyze_text(context, analysis, kernel);
     waitless_analysis_free(analysis);
-    waitless_module_free(module);
-    waitless_input_free(input);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -92,7 +92,8 @@ TEST(a_later_finding_counts_on_an_earlier_cure_and_says_so)
     wls_findings findings = find_hazards(program, DEFAULT_OPTIONS);
     assert_int_equal(findings.list.count, 2);
     assert_int_equal(findings.list.items[1].cure.count, 1);
-    assert_string_equal(findings.list.items[1].consumer_note, "needs 5 wait states, and has 2");
+    assert_string_equal(findings.list.items[1].consumer_note,
+                        "needs 5 wait states in between, and has 2");
     assert_contains(findings.list.items[1].note, "2 wait states more");
     unload(program);
 }

@@ -4,6 +4,7 @@
 
 wls_findings find_hazards(loaded *program, wls_check_options options)
 {
+    options.repairing = true; /* the distances as the rules state them */
     wls_findings findings = {0};
     wls_error error;
     wls_pass pass = {&program->cfg,     &options,  &program->arena,
@@ -12,7 +13,7 @@ wls_findings find_hazards(loaded *program, wls_check_options options)
     return findings;
 }
 
-wls_findings find_hazard_cures(loaded *program, wls_demand demand)
+wls_findings find_hazard_cures(loaded *program, wls_hazard_level demand)
 {
     wls_findings findings = {0};
     wls_error error;

@@ -2,11 +2,11 @@
 #ifndef TESTS_HAZARDS_HAZARD_CHECK_H
 #define TESTS_HAZARDS_HAZARD_CHECK_H
 
-#include "hazards/check_hazards.h"
+#include "check/hazards/check_hazards.h"
 #include "support/load.h"
 
 wls_findings find_hazards(loaded *program, wls_check_options options);
-wls_findings find_hazard_cures(loaded *program, wls_demand demand);
+wls_findings find_hazard_cures(loaded *program, wls_hazard_level demand);
 
 uint32_t line_of(const loaded *program, uint32_t instruction);
 

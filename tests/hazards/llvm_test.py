@@ -104,7 +104,7 @@ CHIPS = {
     "gfx1250": TRANSCENDENTALS,
 }
 
-# Errors in what LLVM 22 has padded; docs/hazards.md describes each.
+# Errors in what LLVM 22 has padded; docs/llvm.md describes each.
 LLVM_FAULTS = {"gfx942": {"mfma-mixed-c"}, "gfx950": {"mfma-mixed-c"}}
 
 

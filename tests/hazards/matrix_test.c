@@ -1,6 +1,6 @@
 /* The wait states after every kind of MFMA, as LLVM 22 pads them, where it has no known gap. */
 #include "hazards/hazard_check.h"
-#include "hazards/matrix.h"
+#include "isa/matrix.h"
 #include "support/unit.h"
 
 enum {

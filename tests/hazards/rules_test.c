@@ -1,7 +1,7 @@
 /* Every rule fires when the code is just short of it, and is silent when the code just meets it. */
+#include "check/hazards/plan.h"
 #include "hazards/examples.h"
 #include "hazards/hazard_check.h"
-#include "hazards/plan.h"
 #include "support/unit.h"
 
 typedef enum shape {
@@ -136,6 +136,8 @@ typedef struct whole_example {
 #define SKIP "s_cbranch_scc0 .Ljoin\n"
 #define JOIN ".Ljoin:\n"
 #define SHIFT "v_lshlrev_b64 v[0:1], v7, v[2:3]\n"
+#define MAD(sources) "v_mad_u64_u32 v[0:1], null, " sources "\n"
+#define DOUBLE_PAIR "v_dual_add_f64 v[6:7], v[4:5], v[2:3] :: v_dual_mul_f32 v9, v15, v8\n"
 #define EXPORT "exp mrt0 v0, v0, v0, v0\n"
 #define LOWER "s_setprio 0\ns_waitcnt_expcnt null, 0\ns_nop 0\n"
 #define ARRIVE "s_wait_alu depctr_vm_vsrc(0)\nds_atomic_async_barrier_arrive_b64 v2\n"
@@ -148,7 +150,14 @@ typedef struct whole_example {
 #define NOPS_62 FOUR(FOUR("v_nop\nv_nop\nv_nop\n")) FOUR("v_nop\nv_nop\nv_nop\n") "v_nop\nv_nop\n"
 
 static const whole_example whole_examples[] = {
-    {"shift64-last-vgpr", "gfx90a", SHIFT, "v_mov_b32 v9, 0\n", "v_mov_b32 v8, 0\n", "", false},
+    {"shift64-last-vgpr", "gfx942", SHIFT, "v_mov_b32 v5, 0\n", "v_mov_b32 v9, 0\n", "", false},
+    {"shift64-last-vgpr", "gfx9-4-generic", SHIFT, "", "v_mov_b32 v8, 0\n", "", false},
+    {"mad-forward", "gfx1100", "", MAD("v1, v2, 0"), MAD("v2, v3, 0"), "", false},
+    {"mad-forward", "gfx11-generic", "", MAD("v2, v3, v[0:1]"), MAD("v2, v3, v[4:5]"), "", false},
+    {"vopd-last-vgpr", "gfx1250", "k:\n" DOUBLE_PAIR "s_endpgm\n", DESCRIPTOR("16", ""),
+     DESCRIPTOR("17", ""), "", false},
+    {"vopd-last-vgpr", "gfx1251", "", DOUBLE_PAIR,
+     "v_dual_add_f32 v6, v4, v2 :: v_dual_mul_f32 v9, v15, v8\n", "", false},
     {"shift64-last-vgpr", "gfx90a", SKIP, "v_mov_b32 v6, 0\n", "v_mov_b32 v8, 0\n", JOIN SHIFT,
      false},
     {"shift64-last-vgpr", "gfx90a", "k:\n" SHIFT "s_endpgm\n",
@@ -322,6 +331,10 @@ static const struct {
     {"gfx1250", true,
      "v_wmma_f32_16x16x4_f32 v[16:23], v[0:1], v[2:3], v[16:23]\nv_mov_b32 v0, v16"},
     {"gfx1250", true, "v_exp_f32 v1, v0\ns_set_vgpr_msb 1\nv_mov_b32 v2, v1"},
+    {"gfx1150", true, MAD("v0, v1, v[0:1]")},
+    {"gfx1010 wave64", true, "s_mov_b32 vcc_lo, 0\ns_cbranch_vccz .Lon\n.Lon:\ns_endpgm"},
+    {"gfx1100", true, "v_mov_b32 v2, 0\nv_dual_mov_b32 v10, v2 :: v_dual_mov_b32 v11, v3"},
+    {"gfx1200", true, "v_mov_b32 v2, 0\nv_dual_mov_b32 v10, v2 :: v_dual_mov_b32 v11, v4"},
     {"gfx1250", true, "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"},
 };
 

@@ -4,6 +4,7 @@ import random
 import shutil
 import struct
 import unittest
+from pathlib import Path
 
 from command import CommandTest, waitless
 from forms import FAULT, MAGIC, assemble, bundle, compress, host_object, kernel, link, tool
@@ -16,7 +17,7 @@ CALL = ("s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, helper@rel32@lo+4\n"
 class Binaries(CommandTest):
     def check(self, status, data, *options, **process):
         path = data if isinstance(data, os.PathLike) else self.write("input.bin", data)
-        return self.json_expecting(status, "check", *options, path, **process)
+        return self.json_expecting(status, "check", "--rule", "lint=off", *options, path, **process)
 
     def reason(self, status, data, *options, **process):
         return self.check(status, data, *options, **process)["not_analysed"][0]["reason"]
@@ -36,6 +37,20 @@ class Binaries(CommandTest):
         self.check(0, assemble(kernel("k", "s_endpgm\n.size k, 4\n.long -1")))
         self.check(0, assemble(kernel("k", "s_endpgm\n.type t,@object\nt: .long -1")))
         self.check(3, assemble(kernel("k", "s_cbranch_scc0 1\ns_endpgm\n.size k, 8\n.long -1")))
+
+    def test_a_table_whose_address_is_taken_is_no_function(self):
+        body = CALL.replace("s_swappc_b64 s[30:31], s[4:5]", "s_load_dword s0, s[4:5], 0\ns_endpgm")
+        for words in ("1, 2, 3", "-1"):
+            text = kernel("k", body + f".size k, .-k\nhelper: .long {words}")
+            path = self.write("k.o", assemble(text))
+            self.check(0, path)
+            self.check(0, link(path, "--strip-all"))
+
+    def test_a_subroutine_whose_address_is_a_label_plus_4_is_part_of_its_kernel(self):
+        body = ("s_getpc_b64 s[4:5]\n1: s_add_i32 s6, inner-1b-4, 4\ns_add_u32 s4, s4, s6\n"
+                "s_addc_u32 s5, s5, 0\ns_swappc_b64 s[30:31], s[4:5]\ns_endpgm\n"
+                "inner: s_setpc_b64 s[30:31]")
+        self.assertEqual(self.check(0, assemble(kernel("k", body)))["summary"]["functions"], 1)
 
     def test_a_call_target_is_callable_even_if_it_never_returns(self):
         for call in (CALL, "s_call_b64 s[30:31], helper\n"):
@@ -95,7 +110,11 @@ class Binaries(CommandTest):
         body = ("ds_read_b32 v{}, v0\nimage_sample v8, v[2:3], s[0:7], s[8:11] dmask:1\n"
                 "s_endpgm")
         self.assertEqual(self.found(assemble(kernel("k", body.format(3))), "registers"), ["v3"])
-        self.check(0, assemble(kernel("k", body.format(4))))
+        for register, unproved in ((4, 1), (5, 1), (6, 0)):
+            report = self.check(0, assemble(kernel("k", body.format(register))))
+            self.assertEqual((report["findings"], report["summary"]["unproved"]), ([], unproved))
+        report = self.check(0, assemble(kernel("k", body.format(4))), "--strict")
+        self.assertEqual(report["findings"][0]["rule"], "image-address-unproved")
 
     def test_words_that_crash_llvm_spoil_only_their_function(self):
         words = ("0x4f8138f9, 0x83ce570c", "0xeb3b0c82, 0xff6be370")
@@ -114,8 +133,8 @@ class Binaries(CommandTest):
             tool("clang", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2", "-g",
                  "-ffunction-sections", *flags, compiled, "-o", output)
             with self.subTest(suffix=suffix):
-                self.assertEqual(self.found(output, "source")[0],
-                                 {"file": str(compiled), "line": 4})
+                source = self.found(output, "source")[0]
+                self.assertEqual((source["file"], source["line"]), (str(compiled), 4))
 
     def test_names_are_demangled(self):
         data = assemble(kernel("_ZN1a1gEPf", FAULT + "s_endpgm"))
@@ -143,7 +162,7 @@ class Binaries(CommandTest):
         self.assertEqual(len({found["part"] for found in report["findings"]}), 10)
         self.assertEqual(self.check(1, library, "-j4"), report)
         with library.open("rb") as stream:
-            self.assertEqual(self.json_expecting(1, "check", "-", stdin=stream)["summary"],
+            self.assertEqual(self.check(1, Path("-"), stdin=stream)["summary"],
                              report["summary"])
 
     def test_one_bad_entry_does_not_hide_the_others(self):

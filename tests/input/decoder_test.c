@@ -1,7 +1,7 @@
 /* The decoder, with its table of lengths and its shapes, against LLVM alone on random words. */
-#include "input/decoder.h"
-#include "input/disassembler.h"
+#include "input/binary/decoder.h"
 #include "input/image_address.h"
+#include "input/llvm/disassembler.h"
 #include "support/random.h"
 #include "support/unit.h"
 
@@ -135,7 +135,7 @@ TEST(decodes_as_llvm_does)
 {
     bench bench = {.seed = 1};
     wls_error error;
-    assert_int_equal(wls_new_disassembler(&bench.arena, &bench.llvm, &error), WLS_OK);
+    bench.llvm = wls_new_disassembler(&bench.arena);
     wls_families done = 0;
     for (size_t i = 0; wls_processor_at(i); i++) {
         const char *name = wls_processor_at(i)->name;

@@ -42,11 +42,16 @@ def as_words(text, chip, flags):
     return re.sub(r"^\t.*; encoding: \[([0-9a-fx,]+)\]$", words, shown, flags=re.MULTILINE)
 
 
-def essence(report):
+def needs_descriptor(found):
+    return found["kind"] in ("race", "lint") or found["rule"].endswith("-at-barrier")
+
+
+def essence(report, is_listing=False):
     """What does not depend on the form. A branch's operand does."""
     findings = Counter(
         (found["function"], found["rule"], found["severity"], found["needs"], found["registers"],
-         found["instruction"].split()[0]) for found in report["findings"])
+         found["instruction"].split()[0]) for found in report["findings"]
+        if not (is_listing and needs_descriptor(found)))
     return findings, report["not_analysed"], report["summary"]["functions"]
 
 
@@ -88,12 +93,13 @@ class EqualFindings(CommandTest):
             flags = ["--mattr=+wavefrontsize64"] if "wave64" in source.parent.name else []
             lines = with_faults(source.read_text()) + ELSEWHERE
             assembly = self.write("kernels.s", "\n".join(lines) + "\n")
-            expected = essence(self.json_expecting(1, "check", assembly))
-            self.assertGreater(len(expected[0]), 3)
+            expected = self.json_expecting(1, "check", assembly)
+            self.assertGreater(len(essence(expected)[0]), 3)
             for form in self.make_forms(lines, chip, flags):
                 with self.subTest(source=source, form=form.name):
                     report = self.json_expecting(1, "check", "--target", chip, form)
-                    self.assertEqual(essence(report), expected)
+                    is_listing = form.suffix == ".lst"
+                    self.assertEqual(essence(report, is_listing), essence(expected, is_listing))
 
     def rules_in_text_and_object(self, status, text):
         forms = (self.write("k.s", text), self.write("k.o", assemble(text)))
@@ -113,13 +119,13 @@ class EqualFindings(CommandTest):
                 with self.subTest(text):
                     self.assertEqual(self.rules_in_text_and_object(1, text), ["missing-wait"])
 
-    def test_a_function_that_another_runs_into_must_wait_for_it(self):
+    def test_control_is_followed_into_another_function(self):
         load, use = FAULT.splitlines(True)
         text = f".type k,@function\n.type j,@function\nk:\n{load}{{}}j:\n{use}s_endpgm\n"
         for way_in in ("", "s_branch j\n"):
             with self.subTest(way_in):
                 rules = self.rules_in_text_and_object(1, text.format(way_in))
-                self.assertEqual(rules, ["entry-wait"])
+                self.assertEqual(rules, ["missing-wait"])
         for end in ("s_endpgm\n", "s_trap 2\n.size k, .-k\n"):
             with self.subTest(end):
                 self.assertEqual(self.rules_in_text_and_object(0, text.format(end)), [])

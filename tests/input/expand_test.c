@@ -82,7 +82,7 @@ TEST(the_expansion_is_plain_and_has_the_same_instructions)
 TEST(the_long_form_of_v_nop_stays_long)
 {
     loaded *program = load_assembly("gfx900", "v_nop\nv_nop_e64\n.long 0xd1400000, 0\ns_endpgm\n");
-    loaded *again = load_assembly(NULL, expand(program));
+    loaded *again = load_assembly("gfx900", expand(program));
     const wls_instruction *instructions = again->cfg.function->instructions;
     assert_int_equal(instructions[0].operation->size, 4);
     assert_int_equal(instructions[1].operation->size, 8);
@@ -96,22 +96,18 @@ TEST(a_new_label_does_not_clash_with_one_from_an_earlier_expansion)
     loaded *program = load_assembly("gfx900", ".Lexpanded0: s_cbranch_scc0 1\n"
                                               "s_branch .Lexpanded0\n"
                                               "s_endpgm\n");
-    loaded *again = load_assembly(NULL, expand(program));
+    loaded *again = load_assembly("gfx900", expand(program));
     assert_int_equal(again->cfg.function->instructions[0].target, 2);
     assert_int_equal(again->cfg.function->instructions[1].target, 0);
     unload(again);
     unload(program);
 }
 
-TEST(an_expansion_that_would_change_the_code_is_refused)
+TEST(words_that_no_spelling_makes_stay_words)
 {
     /* s_getpc_b64, with bits set in its unused source. */
     loaded *program = load_assembly("gfx900", ".long 0xbe801c05\ns_endpgm\n");
-    wls_text text;
-    wls_error error;
-    assert_int_equal(wls_expand_source(&program->arena, program->module, &text, &error),
-                     WLS_ERR_UNSUPPORTED);
-    assert_contains(error.message, "different words");
+    assert_contains(expand(program), "\t.long 0xbe801c05 ; s_getpc_b64 s[0:1]\n\ts_endpgm\n");
     unload(program);
 }
 
@@ -122,7 +118,7 @@ int main(void)
         cmocka_unit_test(the_expansion_is_plain_and_has_the_same_instructions),
         cmocka_unit_test(the_long_form_of_v_nop_stays_long),
         cmocka_unit_test(a_new_label_does_not_clash_with_one_from_an_earlier_expansion),
-        cmocka_unit_test(an_expansion_that_would_change_the_code_is_refused),
+        cmocka_unit_test(words_that_no_spelling_makes_stay_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,9 @@
 """Makes each form of input from assembly, with LLVM's own tools where there is one."""
+import io
+import lzma
 import struct
 import subprocess
+import zipfile
 import zlib
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
@@ -34,9 +37,10 @@ def link(path, *flags):
 
 
 def bundle(objects):
-    """From a mapping of target names to code objects."""
+    """From a mapping of target names, or whole ids, to code objects."""
     entries = {HOST: b""}
-    entries.update({f"hipv4-amdgcn-amd-amdhsa--{name}": data for name, data in objects.items()})
+    entries.update({name if name.startswith("hip") else f"hipv4-amdgcn-amd-amdhsa--{name}": data
+                    for name, data in objects.items()})
     offset = 32 + sum(24 + len(name) for name in entries)
     table = MAGIC + struct.pack("<Q", len(entries))
     for name, data in entries.items():
@@ -60,3 +64,65 @@ def host_object(files, section=".hip_fatbin"):
     text = f'ret\n.section {section},"a"\n' + "".join(
         f'.p2align 12\n.incbin "{file}"\n' for file in files)
     return tool("llvm-mc", "-triple=x86_64-linux-gnu", "-filetype=obj", input=text.encode())
+
+
+def message_pack(value):
+    if isinstance(value, int):
+        return b"\xcf" + struct.pack(">Q", value)
+    if isinstance(value, str):
+        size = len(value.encode())
+        return bytes([0xa0 + size] if size < 32 else [0xd9, size]) + value.encode()
+    if isinstance(value, list):
+        return bytes([0x90 + len(value)]) + b"".join(map(message_pack, value))
+    return bytes([0x80 + len(value)]) + b"".join(
+        message_pack(key) + message_pack(item) for key, item in value.items())
+
+
+def zstd_frame(data):
+    """One block that is stored as it is."""
+    return (b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(data))
+            + struct.pack("<I", len(data) << 3 | 1)[:3] + data)
+
+
+def kpack(libraries, compressed=True):
+    """From {"lib/libx.so#0": {"gfx900": code object}}."""
+    objects, contents = [], {}
+    for key, chips in libraries.items():
+        for chip, data in chips.items():
+            contents.setdefault(key, {})[chip] = {"type": "hsaco", "ordinal": len(objects)}
+            objects.append(data)
+    if compressed:
+        frames = [zstd_frame(data) for data in objects]
+        blob = struct.pack("<I", len(frames)) + b"".join(
+            struct.pack("<I", len(frame)) + frame for frame in frames)
+        table = {"compression_scheme": "zstd-per-kernel", "zstd_offset": 64, "zstd_size": len(blob)}
+    else:
+        blob = b"".join(objects)
+        table = {"compression_scheme": "none", "blobs": [
+            {"offset": 64 + sum(map(len, objects[:i])), "size": len(data)}
+            for i, data in enumerate(objects)]}
+    header = struct.pack("<4sIQ48x", b"KPAK", 1, 64 + len(blob))
+    return header + blob + message_pack({"format_version": 1, "toc": contents, **table})
+
+
+def kpack_reference(library, path):
+    return message_pack({"kpack_search_paths": [path], "kernel_name": library})
+
+
+def aks2(objects):
+    """From a mapping of names to code objects."""
+    directory, offset = b"", 0
+    for name, data in objects.items():
+        directory += struct.pack("<5I", 0, 64, offset, len(data), len(name) + 1)
+        directory += name.encode() + b"\0"
+        offset += len(data)
+    header = struct.pack("<4s3I", b"AKS2", len(directory) + offset, len(objects), len(directory))
+    return header + lzma.compress(directory + b"".join(objects.values()), preset=0)
+
+
+def wheel(files, method=zipfile.ZIP_DEFLATED):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", method, compresslevel=1) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return output.getvalue()

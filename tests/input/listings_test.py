@@ -36,6 +36,15 @@ class Listings(CommandTest):
         return self.json_expecting(status, "check", "--target", target, self.write("a.txt", text),
                                    env=environment)
 
+    def test_loads_and_samples_are_in_order_unless_a_descriptor_is_shown(self):
+        body = ("global_load_dword v2, v[0:1], off\n"
+                "image_sample v3, v[4:5], s[4:11], s[12:15] dmask:1 dim:SQ_RSRC_IMG_2D\n"
+                "s_waitcnt vmcnt(1)\nv_mov_b32 v6, v2\ns_endpgm")
+        report = self.check(0, self.listing(kernel("k", body), chip="gfx1030"), "gfx1030")
+        self.assertIn("return in order", report["notes"][0])
+        unordered = kernel("k", body, ".amdhsa_memory_ordered 0")
+        self.check(1, self.listing(unordered, "-D", chip="gfx1030"), "gfx1030")
+
     def test_every_style(self):
         styles = ([], ["--symbolize-operands"], ["--no-leading-addr", "--no-show-raw-insn"],
                   ["--line-numbers"], ["--disassemble-all"], ["--disassemble-zeroes"],

@@ -46,16 +46,17 @@ class Macros(CommandTest):
         text = '.macro m\n.text\n.include "nop.inc"\n' + FAULT + ".endm\n.rodata\nm\n"
         self.assertEqual(self.places(text), [("main.s", 8, 8)])
 
-    def test_an_include_with_a_computed_name_counts_as_its_line(self):
+    def test_an_include_with_a_computed_name_gives_its_own_file(self):
         self.write("body1.inc", FAULT)
         text = '.macro take n\n.include "body\\n\\().inc"\n.endm\ntake 1\n'
-        self.assertEqual(self.places(text), [("main.s", 4, 4)])
+        self.assertEqual(self.places(text), [("body1.inc", 2, 1)])
 
     def test_comments_line_ends_and_the_files_own_lines_do_not_move_a_finding(self):
         text = ('\ufeff.file 1 "k.c"\n/* .macro\n.rept 9 */ .set n, 2 ; .endm\n.loc 1 70\n' + LOAD +
                 "# if it is so\nnext: v_mov_b32 v3, /* x\n*/ v[n] // y\n").replace("\n", "\r\n")
         (found,) = self.check(1, text)["findings"]
-        self.assertEqual((found["line"], found["source"]), (7, {"file": "k.c", "line": 70}))
+        self.assertEqual((found["line"], found["source"]["file"], found["source"]["line"]),
+                         (7, "k.c", 70))
 
     def test_conditions_and_symbols(self):
         text = LOAD + ".if CAREFUL\ns_waitcnt vmcnt(0)\n.endif\n" + USE
@@ -70,7 +71,8 @@ class Macros(CommandTest):
         self.run_expecting(0, "fix", "--expand", *options, source, "-o", expanded)
         self.assertEqual(expanded.read_text().count("v_mov_b32_e32 v2, 2"), 2)
         self.run_expecting(0, "check", *options, expanded)
-        self.run_expecting(0, "check", expanded, env={**os.environ, "WAITLESS_LLVM": "/nowhere"})
+        self.run_expecting(0, "check", *options[:2], expanded,
+                           env={**os.environ, "WAITLESS_LLVM": "/nowhere"})
 
     def test_a_printed_message_does_not_spoil_the_object(self):
         self.assertEqual(self.places('.print "hello"\n' + FAULT), [("main.s", 3, 2)])
@@ -157,8 +159,8 @@ class Macros(CommandTest):
 
     def test_errors_name_the_users_file_and_line(self):
         self.write("bad.inc", "s_nop 0\n\nv_nonsense v0\n")
-        self.assertRegex(self.reason(2, '.include "bad.inc"\n'), r"bad\.inc:3: .*v_nonsense")
-        self.assertRegex(self.reason(2, ".macro m\nv_nonsense\n.endm\n\nm\n"), r"main\.s:5: ")
+        self.assertRegex(self.reason(3, '.include "bad.inc"\n'), r"bad\.inc:3: .*v_nonsense")
+        self.assertRegex(self.reason(2, ".macro m\nnonsense\n.endm\n\nm\n"), r"main\.s:5: ")
         self.assertRegex(self.reason(2, '\n.include "absent.inc"\n'), r"main\.s:2: .*-I")
         self.assertRegex(self.reason(2, ".rept 1\n.endr\ns_nop 0\n.rodata\ns_nop 0\n"),
                          r"main\.s:5: .*data section")
@@ -182,7 +184,7 @@ class Macros(CommandTest):
         self.assertIn("nest", self.reason(2, '.include "main.s"\n'))
         self.assertIn("nested", self.reason(2, ".macro m\nm\n.endm\nm\n"))
         self.assertIn("repeats", self.reason(2, "s_nop 0\n.fill 1000000000, 4, 1\n"))
-        self.assertIn("256 MiB", self.reason(2, "s_nop 0\n.set n, 1 << 40\n.zero n\n"))
+        self.assertIn("64 MiB", self.reason(2, "s_nop 0\n.set n, 1 << 40\n.zero n\n"))
         os.mkfifo(self.folder / "pipe")
         self.assertIn("regular file", self.reason(2, '.include "pipe"\n'))
 

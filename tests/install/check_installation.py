@@ -1,7 +1,7 @@
 """Installs waitless in each way that users can, and uses it away from the checkout.
 
-usage: check_installation.py BUILD, after `make package`. It builds the project twice more, which
-is why it is not part of `make test`.
+usage: check_installation.py BUILD, after `make package`. It builds the project four times more,
+which is why it is not part of `make test`.
 """
 import os
 import shutil
@@ -67,7 +67,7 @@ class Installation(unittest.TestCase):
             self.assertIn("slack 0: clean", self.run_here(client, LD_LIBRARY_PATH=str(libraries)))
 
     def build_and_install(self, source):
-        self.run_here("make", "-C", source)
+        self.run_here("make", "-C", source, "demo")
         self.run_here("cmake", "--install", source / "build", "--prefix", self.folder / "prefix")
         shutil.rmtree(source)
         return self.folder / "prefix"
@@ -90,6 +90,36 @@ class Installation(unittest.TestCase):
         prefix = self.build_and_install(self.folder / "clone")
         self.check_command(prefix)
         self.check_library(prefix)
+
+    def new_environment(self):
+        """With Debian's own build backend, and no network."""
+        self.run_here("/usr/bin/python3", "-m", "venv", "environment")
+        return self.folder / "environment/bin/pip", "--no-index", "-f", "/usr/share/python-wheels"
+
+    def check_python(self, source):
+        pip, *offline = self.new_environment()
+        self.run_here(pip, "install", *offline, source)
+        self.assertIn("lgkmcnt(2)", self.run_here(pip.with_name("waitless"), "check", "tile_sum.s",
+                                                  status=1))
+        shutil.copy(ROOT / "examples/generate.py", self.folder)
+        python = pip.with_name("python")
+        self.assertIn("s_waitcnt", self.run_here(python, "-I", "generate.py"))
+        installed = self.run_here(python, "-I", "-c", "import waitless; print(waitless.__file__)")
+        self.assertTrue(Path(installed.strip()).with_name("py.typed").exists())
+        self.assertTrue(installed.startswith(str(self.folder)), installed)
+
+    def test_pip_from_the_checkout(self):
+        self.check_python(ROOT)
+
+    def test_pip_from_a_wheel(self):
+        pip, *offline = self.new_environment()
+        self.run_here(pip, "wheel", *offline, ROOT)
+        [wheel] = self.folder.glob("waitless-*-py3-none-linux_*.whl")
+        self.check_python(wheel)
+
+    @unittest.skipUnless((ROOT / ".git").exists(), "this is not a git checkout")
+    def test_pip_from_a_git_url(self):
+        self.check_python(f"git+{ROOT.as_uri()}")
 
 
 if __name__ == "__main__":

@@ -224,10 +224,14 @@ TEST(each_processor_has_the_mnemonics_that_llvm_gives_it)
 {
     lines names = {0};
     for (wls_mnemonic mnemonic = 1; mnemonic < WLS_MNEMONIC_COUNT; mnemonic++)
-        if (!name_matches(wls_mnemonic_name(mnemonic), "v_dual_*")) /* some cannot come first */
+        if (!name_matches(wls_mnemonic_name(mnemonic), "v_dual_*") && /* some cannot come first */
+            !name_matches(wls_mnemonic_name(mnemonic), "v_pk_*_[fu]64") && /* after LLVM 22 */
+            mnemonic != WLS_OP_V_WMMA_F64_16X16X4_F64)
             WLS_PUSH(&arena, &names, (char *)wls_mnemonic_name(mnemonic));
     const wls_processor *processor;
     for (size_t index = 0; (processor = wls_processor_at(index)); index++) {
+        if (strncmp(processor->name, "gfx117", 6) == 0 || strstr(processor->name, "11-7"))
+            continue; /* LLVM 22 has no chip with their instructions */
         chip on = {processor->llvm_name, processor->families & WLS_GCN ? 64 : 32,
                    processor->families & (WLS_GFX11 | WLS_GFX12)};
         wls_target target = target_of((chip){processor->name, on.wave_size, false});

@@ -50,9 +50,9 @@ static const char *operands_of(const wls_operation *operation)
         else
             wls_appendf(&text, "<%.*s>", WLS_SHOW(wls_operand_text(operation, operand)));
         wls_appendf(&text, "%s", operand->use ? ":" : "");
-        for (unsigned bit = 0; bit < 9; bit++)
+        for (unsigned bit = 0; bit < 12; bit++)
             if (operand->use >> bit & 1)
-                wls_appendf(&text, "%c", "rwphLHAI2"[bit]);
+                wls_appendf(&text, "%c", "rwphLHNI2ASF"[bit]);
     }
     return wls_built(&text);
 }
@@ -76,7 +76,7 @@ static const example operand_examples[] = {
     {"gfx900", "s_mov_b32 s0, vccz", "dst=s0:w src0=<vccz> =vcc:rh"},
     {"gfx900", "v_mov_b32 v0, lds_direct", "dst=v0:w src0=<lds_direct> =m0:rh"},
     {"gfx900", "v_fma_f32 v0 -|v1| neg(abs(s2)) -0.5",
-     "dst=v0:w src0=v1:rA src1=s2:rA src2=#bf000000"},
+     "dst=v0:w src0=v1:rNA src1=s2:rNA src2=#bf000000"},
     {"gfx900", "v_add_f32 v0, 1e3, v1", "dst=v0:w src0=#447a0000 src1=v1:r"},
     {"gfx900", "v_add_f32_e64 v0, |2|, v1", "dst=v0:w src0=#2:A src1=v1:r"},
     {"gfx1250", "v_mov_b32 v0 /*v256*/, v1 /*v513*/", "dst=v0:w src0=v1:r"},
@@ -99,7 +99,7 @@ static const example operand_examples[] = {
     {"gfx900", "v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0", "dst=v0:wp src0=v1:r"},
     {"gfx900", "v_mov_b32 v0, v1 dst_sel:WORD_1", "dst=v0:wp src0=v1:r"},
     {"gfx900", "v_mov_b32 v0, sext(v1) dst_sel:WORD_1 dst_unused:UNUSED_PAD",
-     "dst=v0:w src0=v1:rA"},
+     "dst=v0:w src0=v1:rS"},
     {"gfx1100", "v_add_f16 v0.h, v1.l, v2.h", "dst=v0:wpH src0=v1:rL src1=v2:rH"},
     {"gfx1100", "v_add_f16 v0, v1, v2", "dst=v0:wp src0=v1:r src1=v2:r"},
     {"gfx900", "s_movreld_b32 s0, s1", "dst=s0:wI src0=s1:r =m0:rh"},
@@ -275,7 +275,7 @@ static void assert_refused(wls_status status, const example *rows, size_t count)
     for (size_t i = 0; i < count; i++) {
         wls_target target = target_named(rows[i].target);
         const wls_operation *operation;
-        wls_error error = {"accepted"};
+        wls_error error = {.message = "accepted"};
         wls_status found =
             wls_parse_operation(&arena, &target, wls_text_of(rows[i].text), &operation, &error);
         assert_contains(error.message, rows[i].expected);

@@ -22,17 +22,29 @@ TEST(names_are_read_as_tools_write_them)
     assert_string_equal(reread("amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc"),
                         "gfx906:sramecc+:xnack+");
     assert_string_equal(reread("amdgcn-amd-amdhsa--fiji"), "gfx803");
-    assert_string_equal(reread("gfx1030:xnack-"), "gfx1030");
+    assert_string_equal(reread("amdgcn-amd-amdhsa--gfx1250-strict"), "gfx1250-strict");
+    assert_string_equal(reread("amdgpu9.42-amd-amdhsa--gfx942:xnack-"), "gfx942:xnack-");
 }
 
 TEST(other_names_are_refused)
 {
     assert_contains(reread("gfx700"), "unsupported target `gfx700`; supported are");
     assert_contains(reread("gxf942"), "did you mean `gfx942`?");
-    assert_contains(reread("gfx1100:xnack+"), "gfx1100 has no xnack");
+    assert_contains(reread("gfx1310"), "`gfx1310`, which is newer than this release");
+    assert_contains(reread("gfx1203"), "unsupported target `gfx1203`; supported are");
     assert_contains(reread("gfx942:xnack"), "needs a + or a -");
     assert_contains(reread("gfx942:fast+"), "unknown target feature `fast`");
     assert_contains(reread(""), "unsupported target");
+}
+
+TEST(settings_that_clang_rejects_are_refused)
+{
+    assert_contains(reread("gfx1100:xnack+"), "gfx1100 has no xnack setting");
+    assert_contains(reread("gfx1030:xnack-"), "gfx1030 has no xnack setting");
+    assert_contains(reread("gfx1250:xnack-"), "gfx1250 has no xnack setting");
+    assert_contains(reread("gfx1251:sramecc+"), "gfx1251 has no sramecc setting");
+    assert_contains(reread("gfx900:sramecc-"), "gfx900 has no sramecc setting");
+    assert_contains(reread("gfx942:xnack+:xnack-"), "sets xnack twice");
 }
 
 TEST(each_processor_has_its_own_elf_machine)
@@ -72,6 +84,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_read_as_tools_write_them),
         cmocka_unit_test(other_names_are_refused),
+        cmocka_unit_test(settings_that_clang_rejects_are_refused),
         cmocka_unit_test(each_processor_has_its_own_elf_machine),
         cmocka_unit_test(wave_sizes_depend_on_the_chip),
         cmocka_unit_test(families_are_named_by_whole_generations),

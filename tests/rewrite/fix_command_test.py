@@ -169,14 +169,14 @@ class Refusals(CommandTest):
                          "v_mov_b32 v2, 0\nv_mov_b32 v3, 0\ns_endpgm\n")
         result = self.run_expecting(1, "fix", self.write("k.s", text))
         self.assertEqual(result.stdout, text)
-        self.assertIn("k was left as it is", result.stderr)
+        self.assertIn("would move the target of a numeric branch", result.stderr)
 
-    def test_a_code_object_is_refused(self):
+    def test_without_llvm_a_code_object_is_left_alone(self):
         code_object = assemble(self.write("k.s", BROKEN), "gfx942")
         before = code_object.read_bytes()
         result = self.run_expecting(2, "fix", "--in-place", code_object,
                                     env={**os.environ, "WAITLESS_LLVM": "/nowhere"})
-        self.assertIn("a code object cannot be fixed", result.stderr)
+        self.assertIn("needs LLVM", result.stderr)
         self.assertEqual(code_object.read_bytes(), before)
 
     def test_a_file_without_code_is_not_called_fixed(self):

@@ -20,10 +20,15 @@ fixed fix_text(wls_arena *arena, const char *target, unsigned flags, const char 
     waitless_context *context = waitless_context_new();
     if (target)
         expect_success(context, waitless_set_target(context, target));
+    /* The samples read registers that nothing has written, which is not for `fix` to mend. */
+    expect_success(context, waitless_set_rule(context, "lint=off"));
     waitless_set_option(context, WAITLESS_STRICT, (flags & STRICT) != 0);
     waitless_set_option(context, WAITLESS_TRACKING, (flags & BRACKETS) != 0);
     waitless_set_option(context, WAITLESS_ALL_PATHS, (flags & ALL_PATHS) != 0);
     waitless_set_option(context, WAITLESS_WAVE_SIZE, flags & WAVE64 ? 64 : 0);
+    /* No edit of ours cures these, and random programs are full of them. */
+    expect_success(context, waitless_set_rule(context, "lds-race-missing-barrier=off"));
+    expect_success(context, waitless_set_rule(context, "lds-race-same-address=off"));
 
     waitless_input *input;
     waitless_fix *fix;

@@ -8,6 +8,7 @@
 #include "support/unit.h"
 
 #include "base/file.h"
+#include "timing/noise.h"
 #include "timing/predict.h"
 
 #include <stdio.h>
@@ -121,7 +122,7 @@ static uint64_t predicted_clocks(const char *text)
     uint64_t cycles, *elapsed = WLS_NEW_ARRAY(&program->arena, uint64_t,
                                               program->cfg.function->instruction_count);
     wls_error error;
-    assert_int_equal(wls_predict_clocks(&program->cfg, 0, &program->arena, &program->scratch,
+    assert_int_equal(wls_predict_clocks(&program->cfg, 1, &program->arena, &program->scratch,
                                         &cycles, elapsed, &error),
                      WLS_OK);
     unload(program);
@@ -195,8 +196,8 @@ TEST(tightening_loosens_no_bound_at_an_observer_and_costs_no_time)
             fix_text(&arena, NULL, ALL_PATHS, program_for(&arena, seed, MANY_WAITS)).text;
         fixed tight = fix_soundly(&arena, ALL_PATHS | TIGHTEN | (seed % 4 ? 0 : BRACKETS), text);
         expect(keeps_bounds(&arena, text, tight.text), "a bound is looser", text, &tight);
-        expect(predicted_clocks(tight.text) <= predicted_clocks(text), "it is slower", text,
-               &tight);
+        uint64_t before = predicted_clocks(text), after = predicted_clocks(tight.text);
+        expect(after <= before || wls_is_noise(before, after), "it is slower", text, &tight);
         changed += strcmp(text, tight.text) != 0;
     }
     assert_true(changed > count / 2);

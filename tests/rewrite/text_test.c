@@ -77,7 +77,7 @@ TEST(a_removed_line_leaves_its_label_and_comment)
 
 TEST(a_function_that_cannot_be_analysed_is_passed_through)
 {
-    assert_partial_fix(3, "gfx942", REPAIR,
+    assert_partial_fix(1, "gfx942", REPAIR,
                        "first:\n"
                        " ds_read_b32 v0, v9\n"
                        " v_mov_b32 v1, v0\n"

@@ -48,7 +48,7 @@ TEST(a_wait_is_split)
                " s_endpgm\n");
 }
 
-TEST(a_debt_crosses_a_loop_of_arithmetic)
+TEST(a_wait_sinks_past_a_loop_of_arithmetic)
 {
     assert_fix("gfx1200", TIGHTEN,
                " ds_load_b32 v0, v9\n"
@@ -359,7 +359,7 @@ int main(void)
         cmocka_unit_test(a_wait_that_is_already_met_is_dropped),
         cmocka_unit_test(a_wait_sinks_past_arithmetic),
         cmocka_unit_test(a_wait_is_split),
-        cmocka_unit_test(a_debt_crosses_a_loop_of_arithmetic),
+        cmocka_unit_test(a_wait_sinks_past_a_loop_of_arithmetic),
         cmocka_unit_test(a_wait_that_may_be_a_fence_holds_at_the_next_observer),
         cmocka_unit_test(nothing_is_known_at_a_function_entry_or_after_a_call),
         cmocka_unit_test(doubtful_waits_stay),

@@ -19,4 +19,9 @@ static inline uint32_t random_below(uint64_t *seed, uint32_t bound)
     return (uint32_t)(random_next(seed) % bound);
 }
 
+/* One of the strings. */
+#define ONE_OF(seed, ...)                                                                          \
+    (((const char *[]){                                                                            \
+        __VA_ARGS__})[random_below(seed, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))])
+
 #endif

@@ -32,11 +32,11 @@ const wls_analysis *analysed(const char *target, wls_analysis_options options, c
 {
     forget_analysis(NULL);
     latest = load_assembly(target, text);
-    wls_analysis_input input = {latest->cfg.function, &latest->cfg, NULL, &(wls_findings){0},
-                                &DEFAULT_OPTIONS};
-    const wls_analysis *result;
+    wls_timed_code code = {latest->cfg.function, &latest->cfg, NULL, &DEFAULT_OPTIONS};
+    wls_analysis *result;
     wls_error error;
-    if (wls_analyze(&input, &options, &latest->arena, &latest->scratch, &result, &error) != WLS_OK)
+    if (wls_analyze(&code, &(wls_findings){0}, &options, &latest->arena, &latest->scratch, &result,
+                    &error) != WLS_OK)
         fail_msg("%s", error.message);
     return result;
 }

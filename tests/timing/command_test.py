@@ -79,11 +79,11 @@ class Reports(AnalyzeTest):
 
     def test_views(self):
         summary = self.run_expecting(0, *self.arguments(LOOP)).stdout
-        self.assertIn("879 clocks (dram)", summary)
-        self.assertIn("loop .Ltop: 908 clocks per iteration, 10 trips assumed", summary)
+        self.assertIn("assumed to take 454 clocks", summary)
+        self.assertIn("loop .Ltop: 484 clocks per iteration, 10 trips assumed", summary)
         self.assertNotIn("s_endpgm", summary)
         listing = self.run_expecting(0, *self.arguments(LOOP, "--view", "listing")).stdout
-        self.assertRegex(listing, r"\n +5 +892 +10 +876.0 issue +\* s_waitcnt .*; wait <- 4")
+        self.assertRegex(listing, r"\n +5 +468 +10 +452.0 issue +\* s_waitcnt .*; wait <- 4")
         options = "--view", "timeline", "--memory", 16
         timeline = self.run_expecting(0, *self.arguments(LOAD + WAIT, *options)).stdout
         self.assertRegex(timeline, r" 0 \|I={15} +\| global_load.*\n +16 \| {4}\.{12}I +\| s_wait")
@@ -117,7 +117,7 @@ class Reports(AnalyzeTest):
         self.assertEqual(occupancy(MOV), (8, "hardware"))
         self.assertEqual(occupancy("v_mov_b32 v128, 0"), (3, "vgprs"))
         self.assertEqual(occupancy("v_accvgpr_write_b32 a127, v127"), (2, "vgprs"))
-        self.assertEqual(occupancy("s_mov_b32 s101, 0"), (7, "sgprs"))
+        self.assertEqual(occupancy("s_mov_b32 s101, 0"), (6, "sgprs"))
         self.assertEqual(occupancy(MOV, lds=20000), (3, "lds"))
 
 
@@ -214,7 +214,7 @@ class Models(AnalyzeTest):
             ({"valu.busy": 1.5}, {}, "whole number"),
             ({"unit.valu.count": 0}, {}, "from 1 to 4"),
             ({"issue.interval": 3}, {}, "power of two"),
-            ({}, {"version": 2}, '"version": 1'),
+            ({}, {"version": 3}, '"version": 1 or 2'),
             ({}, {"family": "gfx1100"}, "is a model of gfx1100"),
         ]:
             with self.subTest(message):

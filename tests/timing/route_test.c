@@ -138,6 +138,7 @@ TEST(a_weighted_loop_is_within_two_percent_of_the_same_code_written_out)
     for (uint32_t waves = 1; waves <= 8; waves *= 2) {
         for (const char *const *chip = (const char *[]){"gfx942", "gfx1030", NULL}; *chip; chip++) {
             wls_analysis_options options = on_waves(waves);
+            override_figure(&options, WLS_FETCH_MISS, 0); /* written out, it outgrows the cache */
             uint64_t exact = analysed(*chip, options, wls_built(&unrolled))->profile.clocks;
             options.iterations = 2000;
             assert_in_range(analysed(*chip, options, body)->profile.clocks, exact - exact / 50,

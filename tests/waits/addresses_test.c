@@ -176,7 +176,10 @@ TEST(proofs_hold_for_every_run)
         const char *text = print_program(&arena, &p);
         loaded *code = load_assembly("gfx942", text);
         wls_findings findings = check_only_waits(code, DEFAULT_OPTIONS);
-        bool overlaps = findings.list.count > 0, is_apart = !overlaps && findings.unproved == 0;
+        bool overlaps = false; /* a transfer may overtake the read too, which no run here watches */
+        for (uint32_t n = 0; n < findings.list.count; n++)
+            overlaps |= wls_waits_for(&findings.list.items[n].cure.wait, WLS_CNT_LOAD);
+        bool is_apart = findings.list.count == 0 && findings.unproved == 0;
         apart += is_apart;
         overlapping += overlaps;
         for (unsigned run = 0; run < RUNS; run++) {

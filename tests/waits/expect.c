@@ -1,6 +1,6 @@
 #include "waits/expect.h"
 
-#include "waits/check_waits.h"
+#include "check/memory_order.h"
 
 #include <stdlib.h>
 
@@ -17,11 +17,18 @@ static int by_consumer(const void *left, const void *right)
 
 wls_findings check_only_waits(loaded *program, wls_check_options options)
 {
+    options.repairing = true; /* the rules as they stand; tests/severity has the exceptions */
     wls_findings findings = {0};
     wls_error error;
     wls_pass pass = {&program->cfg,     &options,  &program->arena,
                      &program->scratch, &findings, &error};
-    assert_int_equal(wls_check_waits(&pass), WLS_OK);
+    assert_int_equal(wls_check_memory_order(&pass), WLS_OK);
+    /* A repair covers what is unproved too, but a check shows that only if it is strict. */
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < findings.list.count; i++)
+        if (options.strict || strcmp(findings.list.items[i].rule->name, "lds-dma-unproved") != 0)
+            findings.list.items[kept++] = findings.list.items[i];
+    findings.list.count = kept;
     if (findings.list.count)
         qsort(findings.list.items, findings.list.count, sizeof(wls_finding), by_consumer);
     return findings;

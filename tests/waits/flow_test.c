@@ -1,7 +1,7 @@
 /* Joins, loops, root causes, and what a finding shows. */
 #include "waits/expect.h"
 
-#include "waits/check_waits.h"
+#include "check/waits/check_waits.h"
 
 #define LOAD(number) "global_load_dword v" #number ", v[20:21], off\n"
 #define LDS(number) "ds_read_b32 v" #number ", v20\n"
@@ -114,14 +114,14 @@ TEST(a_finding_says_why_the_wait_is_too_weak)
         const char *code, *why;
     } cases[] = {
         {WLS_TRACK_EVENTS, LOAD(0) LOAD(1) "s_waitcnt vmcnt(2)\n" USE(0),
-         "vmcnt stand at 2, but the load has only 1 younger event in its class"},
-        {WLS_TRACK_EVENTS, LDS(0) "s_waitcnt lgkmcnt(1)\n" USE(0), "is the youngest of its class"},
+         "lets 2 stay in flight on vmcnt, and only 1 of its kind follows the load"},
+        {WLS_TRACK_EVENTS, LDS(0) "s_waitcnt lgkmcnt(1)\n" USE(0), "is the last of its kind"},
         {WLS_TRACK_EVENTS, "s_load_dword s8, s[0:1], 0\ns_waitcnt lgkmcnt(1)\nv_mov_b32 v0, s8\n",
-         "only 0 proves it done"},
+         "only 0 is enough"},
         {WLS_TRACK_EVENTS, LOAD(0) "s_waitcnt lgkmcnt(0)\n" USE(0), "does not wait on vmcnt"},
         {WLS_TRACK_BRACKETS,
          "s_load_dword s8, s[0:1], 0\n" LDS(0) LDS(1) "s_waitcnt lgkmcnt(1)\n" USE(0),
-         "kinds of event are mixed"},
+         "unlike operations share a counter"},
     };
     for (size_t i = 0; i < WLS_COUNT_OF(cases); i++) {
         loaded *program = load_assembly("gfx900", cases[i].code);

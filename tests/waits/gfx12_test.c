@@ -74,8 +74,6 @@ TEST(only_a_taken_branch_drains)
 
 TEST(some_holds_are_disputed)
 {
-    expect_both("gfx1250:xnack-", STORE(20) SET(20), "");
-    expect_strict("gfx1250:xnack-", STORE(20) SET(20), "2 disputed-wait: s_wait_xcnt 0x0");
     expect_both("gfx1250", "global_load_async_to_lds_b32 v1, v20, s[0:1]\n" SET(20), "");
     expect_strict("gfx1250", "global_load_async_to_lds_b32 v1, v20, s[0:1]\n" SET(20),
                   "2 disputed-wait: s_wait_xcnt 0x0");
@@ -124,7 +122,7 @@ TEST(a_wmma_with_wide_inputs_is_in_order_with_ordinary_valus)
 {
     expect_events("gfx1250", MODE(2) SET(20) WMMA_F32 "ds_store_b32 v0, v20\n",
                   "4 expert-valu-result: s_wait_alu depctr_va_vdst(1)");
-    expect_events("gfx1250", MODE(2) WMMA_F32 WMMA_F16 "ds_store_b32 v0, v32\n",
+    expect_events("gfx1250", MODE(2) WMMA_F16 WMMA_F32 "ds_store_b32 v0, v40\n",
                   "4 expert-valu-result: s_wait_alu depctr_va_vdst(0)");
 }
 

@@ -1,7 +1,7 @@
 /* The counter type, and the interface through which other passes drive a tracker. */
 #include "waits/expect.h"
 
-#include "waits/tracker.h"
+#include "check/waits/tracker.h"
 
 /* Steps all but the last instruction, compares the last one's needs, and sees that the cautious
  * wait meets them. */

@@ -236,7 +236,8 @@ TEST(a_value_from_the_last_trip_is_not_this_trips)
                                    LANES ".Lloop:\n"
                                          "s_load_dword s8, s[0:1], 0\n"
                                          "s_waitcnt lgkmcnt(0)\n"
-                                         "v_add_u32 v3, s8, v1\n" READ(3) "s_mov_b32 m0, s8\n" DMA
+                                         "v_add_u32 v3, s8, v1\n" READ(3) "s_waitcnt lgkmcnt(0)\n"
+                                                                          "s_mov_b32 m0, s8\n" DMA
                                                                           "s_cbranch_vccz .Lloop\n",
                                    ""),
                      1);
@@ -303,7 +304,7 @@ TEST(async_transfers_have_their_own_counter)
                                    ASYNC_LOAD "ds_atomic_async_barrier_arrive_b64 v4\n"
                                               "ds_load_b32 v2, v1\n",
                                    ""),
-                     1);
+                     2); /* the arrival is an access too */
 }
 
 TEST(tensor_transfers_are_never_proved)

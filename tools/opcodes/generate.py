@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterable
 
+import later
 from forms import Form, Slot, chip_forms
 from names import alias_candidates, find_aliases, find_constants, printed_constants
 from probe import Chip
@@ -27,27 +28,34 @@ class Facts:
     constants: dict[tuple[str, int], int] = field(default_factory=lambda: defaultdict(int))
 
 
-def read_chips(probe: str, header: Path) -> list[Chip]:
-    chips = []
+def read_columns(header: Path) -> list[tuple[str, int]]:
+    """The chip and wave size of each instruction set."""
+    columns = []
     for name, twin in re.findall(r"^    WLS_ISA_(\w+?)(_WAVE64)?,", header.read_text(), re.M):
         is_wave32 = name.startswith("GFX1") and not twin
-        chips.append(Chip(probe, name.lower().replace("_", "-"), 32 if is_wave32 else 64))
-    return chips
+        columns.append((name.lower().replace("_", "-"), 32 if is_wave32 else 64))
+    return columns
 
 
-def gather(chips: list[Chip]) -> Facts:
+def gather(probe: str, columns: list[tuple[str, int]]) -> Facts:
     facts = Facts()
-    candidates = alias_candidates(chips[0].probe)
-    constant_names = sorted(set().union(*map(printed_constants, chips)))
+    candidates = alias_candidates(probe)
+    chips = {column: Chip(probe, *column) for column in columns if column[0] not in later.STAND_INS}
+    constant_names = sorted(set().union(*map(printed_constants, chips.values())))
     aliases: dict[str, dict[str, str]] = {}
-    for index, chip in enumerate(chips):
-        samples = chip.samples()
-        forms = chip_forms(chip, samples)
+    known: dict[tuple[str, int], later.Forms] = {}
+    for index, (name, wave_size) in enumerate(columns):
+        column = (later.STAND_INS.get(name, name), wave_size)
+        chip = chips[column]
+        if column not in known:
+            samples = chip.samples()
+            known[column] = chip_forms(chip, samples)
+            if chip.name not in aliases:  # the same in both wave sizes
+                aliases[chip.name] = find_aliases(chip, samples, candidates)
+        forms = later.forms_of(name, known[column], known.get((later.GFX1170_DONOR, wave_size), {}))
         for mnemonic, found in forms.items():
             for form in found:
                 facts.forms[mnemonic][form] |= 1 << index
-        if chip.name not in aliases:  # the same in both wave sizes
-            aliases[chip.name] = find_aliases(chip, samples, candidates)
         for alias, mnemonic in aliases[chip.name].items():
             facts.aliases[alias][mnemonic] |= 1 << index
         for constant in find_constants(chip, constant_names).items():
@@ -141,7 +149,7 @@ def header_text(mnemonics: list[str]) -> str:
 
 
 def main(probe: str, folder: Path, only_check: bool) -> None:
-    facts = gather(read_chips(probe, folder / "table.h"))
+    facts = gather(probe, read_columns(folder / "table.h"))
     mnemonics = sorted(facts.forms)
     for path, text in [(folder / "mnemonics.h", header_text(mnemonics)),
                        (folder / "table.inc", table_text(facts, mnemonics))]:

@@ -1,0 +1,344 @@
+/* Each work-item's value is sampled twice over. Its *name* is a hash of how it is computed, so
+ * equal names are equal values. Its *number* is what it comes to for one arbitrary input, so
+ * unequal numbers are values that can differ. */
+#include "check/workgroup/same_values.h"
+
+#include "analysis/primitives.h"
+#include "analysis/values.h"
+#include "base/bits.h"
+
+enum {
+    MOST_DEPTH = 24,
+    MOST_LOADS = 256, /* whose addresses are followed, to tell what they give */
+    MOST_WORK = 1 << 22,
+};
+
+typedef struct sample {
+    uint64_t name;
+    uint32_t number;
+    bool is_opaque; /* the number means nothing */
+} sample;
+
+struct wls_symbol_sample {
+    sample value;
+    uint32_t item; /* plus 1 */
+};
+
+static uint64_t mix(uint64_t a, uint64_t b)
+{
+    uint64_t both[] = {a, b};
+    return wls_hash(both, sizeof both);
+}
+
+static sample opaque(uint64_t identity, unsigned item)
+{
+    return (sample){mix(identity, item), 0, true};
+}
+
+static sample sum_of(sample a, sample b)
+{
+    return (sample){a.name + b.name, a.number + b.number, a.is_opaque || b.is_opaque};
+}
+
+/* Some function of the two, which gives 0 for two zeros. */
+static sample function_of(sample a, sample b)
+{
+    return (sample){a.name || b.name ? mix(a.name, b.name) : 0,
+                    a.number || b.number ? (uint32_t)mix(a.number, b.number) : 0,
+                    a.is_opaque || b.is_opaque};
+}
+
+static sample constant(uint32_t number)
+{
+    return (sample){number, number, false};
+}
+
+static sample sample_value(wls_value_judge *judge, wls_lane_value value, unsigned item,
+                           unsigned depth);
+
+static sample sample_operand(wls_value_judge *judge, uint32_t block, uint32_t instruction,
+                             const wls_operand *operand, unsigned item, unsigned depth)
+{
+    if (operand->kind != WLS_OPERAND_REGISTERS)
+        return constant(operand->kind == WLS_OPERAND_CONSTANT ? (uint32_t)operand->value : 0);
+    sample low = {0}, rest = {0};
+    for (unsigned n = 0; n < operand->registers.count; n++) {
+        const wls_lane_value *reading =
+            wls_reading_at(judge->group, block, instruction, operand->registers.first + n);
+        if (!reading && n == 0)
+            return opaque(instruction, item);
+        if (reading && n == 0)
+            low = sample_value(judge, *reading, item, depth);
+        else if (reading)
+            rest = function_of(rest, sample_value(judge, *reading, item, depth));
+    }
+    return sum_of(low, rest);
+}
+
+/* What a load gives depends only on its address, which is the sum of its operands. */
+static sample sample_load(wls_value_judge *judge, uint32_t block, uint32_t instruction,
+                          unsigned item, unsigned depth)
+{
+    const wls_operation *operation = wls_operation_at(judge->group->function, instruction);
+    sample address = constant((uint32_t)operation->offset);
+    for (unsigned i = 0; i < operation->operand_count; i++) {
+        const wls_operand *operand = &operation->operands[i];
+        if (operand->role == WLS_ROLE_ADDRESS || operand->role == WLS_ROLE_BASE ||
+            operand->role == WLS_ROLE_OFFSET)
+            address =
+                sum_of(address, sample_operand(judge, block, instruction, operand, item, depth));
+    }
+    return function_of(address, constant(1));
+}
+
+/* Not one of private memory, where equal addresses are different places. */
+static bool is_plain_load(const wls_function *function, uint32_t instruction)
+{
+    const wls_operation *operation = wls_operation_at(function, instruction);
+    if (operation->encoding == WLS_BUFFER &&
+        (function->descriptor.entry_values >> WLS_ENTRY_SCRATCH_BUFFER & 1))
+        return false;
+    return wls_has(operation, WLS_LOADS) && wls_has(operation, WLS_RETURNS) &&
+           !wls_has(operation, WLS_STORES | WLS_IS_SMEM) && operation->encoding != WLS_SCRATCH &&
+           operation->encoding != WLS_IMAGE && wls_find_operand(operation, WLS_ROLE_ADDRESS) &&
+           wls_find_operand(operation, WLS_ROLE_ADDRESS)->kind == WLS_OPERAND_REGISTERS;
+}
+
+/* Any copy of the load's block may have given the value. */
+static sample sample_result(wls_value_judge *judge, const wls_term_form *result, unsigned item,
+                            unsigned depth)
+{
+    const wls_cfg *cfg = &judge->group->graph.cfg;
+    sample all = constant(result->low);
+    judge->work += cfg->block_count / 8;
+    for (uint32_t block = 0; block < cfg->block_count && judge->work < MOST_WORK; block++)
+        if (result->high >= cfg->blocks[block].first && result->high < cfg->blocks[block].end)
+            all = function_of(all, sample_load(judge, block, result->high, item, depth));
+    return judge->work < MOST_WORK ? all : opaque(result->high, item);
+}
+
+static sample sample_recipe(wls_value_judge *judge, const wls_lane_recipe *recipe, unsigned item,
+                            unsigned depth)
+{
+    sample operands[WLS_TERM_OPERANDS], all = constant(recipe->kind);
+    all = function_of(function_of(all, constant(recipe->low)), constant(recipe->high));
+    for (unsigned i = 0; i < WLS_TERM_OPERANDS; i++) {
+        operands[i] = sample_value(judge, recipe->operands[i], item, depth);
+        all = function_of(all, operands[i]);
+    }
+    wls_term_form form = {.kind = (uint16_t)recipe->kind, .low = recipe->low, .high = recipe->high};
+    if (wls_can_fold(recipe->kind))
+        all.number = wls_fold(&form, operands[0].number, operands[1].number, operands[2].number);
+    return all;
+}
+
+static sample work_out_symbol(wls_value_judge *judge, uint32_t number, unsigned item,
+                              unsigned depth)
+{
+    const wls_group *group = judge->group;
+    const wls_lane_values *values = group->graph.values;
+    const wls_lane_symbol *symbol = &values->symbols.items[number];
+    const wls_lane_recipe *recipe = &symbol->recipe;
+    uint64_t identity = mix(number, UINT64_MAX);
+    if (symbol->is_group_uniform)
+        return (sample){identity, (uint32_t)identity & wls_symbol_bits(values, number, item),
+                        false};
+    if (depth >= MOST_DEPTH || judge->work++ >= MOST_WORK)
+        return opaque(identity, item);
+    if (wls_can_fold(recipe->kind) || recipe->kind == WLS_TERM_FUNCTION)
+        return sample_recipe(judge, recipe, item, depth + 1);
+    if (recipe->kind != WLS_TERM_ANYTHING)
+        return opaque(identity, item);
+    const wls_term_form *leaf =
+        &wls_terms_of(wls_values_of(group->analyses))->all.items[recipe->low]->form;
+    if (leaf->kind == WLS_TERM_RESULT && wls_has_bit(judge->probed, leaf->high) &&
+        is_plain_load(group->function, leaf->high))
+        return sample_result(judge, leaf, item, depth + 1);
+    return opaque(identity, item);
+}
+
+static sample sample_symbol(wls_value_judge *judge, uint32_t number, unsigned item, unsigned depth)
+{
+    const wls_lane_values *values = judge->group->graph.values;
+    if (wls_symbol_bits(values, number, item) == 0)
+        return constant(0);
+    if (!judge->samples)
+        judge->samples =
+            WLS_NEW_ARRAY(judge->group->arena, struct wls_symbol_sample, values->symbols.count);
+    if (judge->samples[number].item != item + 1) {
+        sample found = work_out_symbol(judge, number, item, depth);
+        judge->samples[number] = (struct wls_symbol_sample){found, item + 1};
+    }
+    return judge->samples[number].value;
+}
+
+static sample sample_value(wls_value_judge *judge, wls_lane_value value, unsigned item,
+                           unsigned depth)
+{
+    sample known = constant(wls_lane_number(judge->group->graph.values, value, item));
+    return sum_of(known, sum_of(sample_symbol(judge, value.base, item, depth),
+                                sample_symbol(judge, value.spread, item, depth)));
+}
+
+/* ---- What sites store ---- */
+
+typedef struct stored {
+    int64_t start, end;
+    sample value;
+    uint8_t wave, side;
+    bool runs;
+} stored;
+
+typedef WLS_LIST(stored) stored_list;
+
+static sample sample_stored(wls_value_judge *judge, const wls_site *site, unsigned item,
+                            bool second)
+{
+    const wls_operation *operation = wls_operation_at(judge->group->function, site->instruction);
+    const wls_operand *data = wls_find_operand(operation, second ? WLS_ROLE_DATA1 : WLS_ROLE_DATA);
+    if (site->use & WLS_LDS_TRANSFER)
+        return sample_load(judge, site->block, site->instruction, item, 0);
+    if (!data)
+        return opaque(site->instruction, item);
+    sample value = sample_operand(judge, site->block, site->instruction, data, item, 0);
+    if (operation->access_bytes < 4)
+        value.number = value.number >> (data->use & WLS_HIGH_HALF ? 16 : 0) &
+                       ((1u << 8 * operation->access_bytes) - 1);
+    return value;
+}
+
+static void list_stored(wls_value_judge *judge, const wls_site *site, unsigned wave, unsigned side,
+                        stored_list *list)
+{
+    const wls_lane_values *values = judge->group->graph.values;
+    const wls_lds_footprint *footprint = &site->footprint;
+    wls_lane_set lanes = wls_lanes_of_mask(values, footprint->exec, wave);
+    for (unsigned second = 0; second <= (footprint->second != 0); second++)
+        for (uint64_t left = lanes.possible; left; left &= left - 1) {
+            unsigned lane = (unsigned)__builtin_ctzll(left), item = wave * values->lanes + lane;
+            int64_t start = (int64_t)(int32_t)wls_lane_number(values, footprint->address, item) +
+                            (second ? footprint->second : 0);
+            uint32_t size = footprint->is_tile
+                                ? wls_lane_number(values, footprint->tile_bytes, item)
+                                : footprint->bytes;
+            stored now = {start,         start + size,  sample_stored(judge, site, item, second),
+                          (uint8_t)wave, (uint8_t)side, lanes.sure >> lane & 1};
+            const stored *last = list->count ? &list->items[list->count - 1] : &now;
+            if (!list->count || last->start != start || last->wave != wave || last->side != side ||
+                last->value.name != now.value.name || last->runs != now.runs)
+                WLS_PUSH(judge->group->arena, list, now);
+        }
+    judge->work += values->lanes;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const stored *a = left, *b = right;
+    return WLS_ORDER(a->start, b->start);
+}
+
+static wls_likeness compare_two(const stored *a, const stored *b)
+{
+    bool in_step = a->start == b->start && a->end == b->end;
+    if (a->value.name == b->value.name && (in_step || a->value.name == 0))
+        return WLS_SAME_VALUES;
+    bool differ = !a->value.is_opaque && !b->value.is_opaque &&
+                  (a->value.number != b->value.number || !in_step);
+    return differ ? WLS_OTHER_VALUES : WLS_UNKNOWN_VALUES;
+}
+
+static wls_likeness compare_all(wls_value_judge *judge, const wls_site *const sites[2],
+                                const uint32_t waves[2])
+{
+    stored_list all = {0};
+    for (unsigned side = 0; side < 2; side++)
+        for (uint32_t left = waves[side]; left; left &= left - 1)
+            list_stored(judge, sites[side], wls_first_wave(left), side, &all);
+    WLS_SORT(&all, by_start);
+    wls_likeness worst = WLS_SAME_VALUES;
+    for (uint32_t i = 0; i < all.count && worst != WLS_OTHER_VALUES; i++) {
+        const stored *a = &all.items[i];
+        for (const stored *b = a + 1; b < all.items + all.count && b->start < a->end; b++) {
+            if (judge->work++ >= MOST_WORK)
+                return WLS_MAX(worst, WLS_UNKNOWN_VALUES);
+            if (a->side != b->side && a->wave != b->wave)
+                worst = WLS_MAX(worst, compare_two(a, b));
+        }
+    }
+    return worst;
+}
+
+static bool covers(wls_value_judge *judge, const wls_site *const sites[2], const uint32_t waves[2])
+{
+    stored_list lists[2] = {0};
+    for (unsigned side = 0; side < 2; side++)
+        list_stored(judge, sites[side], wls_first_wave(waves[side]), side, &lists[side]);
+    bool same_mask =
+        !memcmp(sites[0]->footprint.exec, sites[1]->footprint.exec, sizeof(wls_lane_value[2]));
+    for (uint32_t i = 0, at = 0; i < lists[0].count; i++) {
+        const stored *a = &lists[0].items[i];
+        uint32_t tried = 0;
+        for (; tried < lists[1].count; tried++, at = (at + 1) % lists[1].count) {
+            const stored *b = &lists[1].items[at];
+            if (a->start == b->start && a->end == b->end && a->value.name == b->value.name &&
+                (b->runs || same_mask))
+                break;
+        }
+        if (tried == lists[1].count)
+            return false;
+    }
+    return true;
+}
+
+/* ---- Asking ---- */
+
+static void want(wls_value_judge *judge, const wls_site *site)
+{
+    const wls_function *function = judge->group->function;
+    if (!judge->wanted)
+        judge->wanted = wls_new_bits(judge->group->arena, function->instruction_count);
+    if (wls_has_bit(judge->wanted, site->instruction))
+        return;
+    wls_set_bit(judge->wanted, site->instruction);
+    if (site->use & WLS_LDS_TRANSFER)
+        return;
+    for (uint32_t i = site->instruction, loads = 0; i-- > 0 && loads < MOST_LOADS;)
+        if (is_plain_load(function, i)) {
+            wls_set_bit(judge->wanted, i);
+            loads++;
+        }
+}
+
+static wls_likeness ask(wls_value_judge *judge, const wls_site *const sites[2],
+                        const uint32_t waves[2], bool for_cover)
+{
+    if (!judge->probed) {
+        want(judge, sites[0]);
+        want(judge, sites[1]);
+        return WLS_SAME_VALUES;
+    }
+    const wls_site *first = judge->group->sites;
+    uint32_t asked[] = {(uint32_t)(sites[0] - first), (uint32_t)(sites[1] - first), waves[0],
+                        waves[1], for_cover};
+    uint32_t answer = wls_map_get(&judge->answers, (wls_text){(const char *)asked, sizeof asked});
+    if (answer != WLS_NONE || judge->work >= MOST_WORK)
+        return answer == WLS_NONE ? WLS_UNKNOWN_VALUES : answer;
+    answer = !for_cover                    ? compare_all(judge, sites, waves)
+             : covers(judge, sites, waves) ? WLS_SAME_VALUES
+                                           : WLS_UNKNOWN_VALUES;
+    wls_text key = {wls_duplicate(judge->group->arena, asked, 1, sizeof asked), sizeof asked};
+    return *wls_map_at(judge->group->arena, &judge->answers, key) = answer;
+}
+
+wls_likeness wls_compare_stored(wls_value_judge *judge, const wls_site *const sites[2],
+                                const uint32_t waves[2])
+{
+    return ask(judge, sites, waves, false);
+}
+
+bool wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
+                       const unsigned waves[2])
+{
+    uint32_t bits[] = {UINT32_C(1) << waves[0], UINT32_C(1) << waves[1]};
+    return ask(judge, sites, bits, true) == WLS_SAME_VALUES;
+}

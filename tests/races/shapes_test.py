@@ -1,0 +1,195 @@
+"""One small kernel for each thing that the race check must see, or must see through.
+
+v0 is the work-item, v1 four times that, v2 the same for the partner wave, v3 loaded data, s6 the
+wave's number, and s4 an argument. v8 is stored at the end.
+"""
+import re
+import unittest
+
+from command import ROOT, CommandTest, waitless
+
+START = """.amdgcn_target "amdgcn-amd-amdhsa--{target}"
+.text
+.type k,@function
+k:
+s_load_{words} s[8:9], s[0:1], 0
+s_load_{words} s[4:5], s[0:1], 8
+v_lshlrev_b32 v1, 2, v0
+v_xor_b32 v2, {row}, v1
+v_readfirstlane_b32 s6, v0
+s_lshr_b32 s6, s6, {shift}
+{wait}
+global_load_{word} v3, v1, s[8:9]
+v_mov_b32 v8, 0
+{wait}
+"""
+END = """
+{wait}
+global_store_{word} v1, v8, s[8:9]
+s_endpgm
+.section .rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr 32
+.amdhsa_next_free_sgpr 32
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+{mode}
+.end_amdhsa_kernel
+"""
+DIALECTS = {
+    "gfx950": {"words": "dwordx2", "word": "dword", "row": 256, "shift": 6, "wait": "s_waitcnt 0",
+               "mode": ".amdhsa_accum_offset 32"},
+    "gfx1250": {"words": "b64", "word": "b32", "row": 128, "shift": 5,
+                "wait": "s_wait_kmcnt 0\ns_wait_loadcnt_dscnt 0",
+                "mode": ".amdhsa_wavefront_size32 1"},
+}
+SYNC = "s_waitcnt 0; s_barrier; "
+
+
+class Shapes(CommandTest):
+    def report(self, body, target="gfx950", size=256, flags=()):
+        """Statements are parted by `;`. One that ends in `!RULE` must get that finding."""
+        dialect = DIALECTS[target]
+        text = (START.format(target=target, **dialect) + body.replace("; ", "\n")
+                + END.format(**dialect))
+        marks = {(number, rule) for number, line in enumerate(text.splitlines(), 1)
+                 for rule in re.findall(r"!(\S+)", line)}
+        path = self.write("k.s", text.replace("!", "// "))
+        report = self.parse(waitless("check", path, "--format", "json", "--rule", "hazard=off",
+                                     "--workgroup-size", str(size), *flags))
+        self.assertEqual(report["not_analysed"], [])
+        self.assertEqual({(finding["line"], finding["rule"]) for finding in report["findings"]},
+                         marks, text)
+        return report
+
+    def expect(self, body, unproved=0, **options):
+        self.assertEqual(self.report(body, **options)["summary"]["lds_unproved"], unproved)
+
+    def test_a_finding_names_two_waves_and_a_byte(self):
+        report = self.report("ds_write_b32 v1, v3; s_barrier; "
+                             "ds_read_b32 v8, v2 !lds-race-missing-wait")
+        waves = report["findings"][0]["waves"]
+        self.assertEqual(waves["first"] ^ waves["second"], 1)
+        self.assertEqual(waves["byte"] // 256, waves["first"])
+        self.assertEqual(report["findings"][0]["needs"], "s_waitcnt lgkmcnt(0)")
+
+    def test_a_mask_from_arithmetic_that_is_not_modelled_proves_no_race(self):
+        guarded = ("v_cmpx_gt_u32 vcc, {}, v0; ds_write_b32 v1, v3; s_waitcnt 0; "
+                   "ds_read_b32 v8, v1 offset:256")
+        self.expect(guarded.format("s4") + " !lds-race-missing-barrier")
+        # 64 again, so only the first wave runs.
+        self.expect("v_cvt_f32_u32 v4, 64; v_cvt_u32_f32 v4, v4; " + guarded.format("v4"),
+                    unproved=2)
+
+    def test_what_is_not_searched_is_counted(self):
+        self.expect("ds_write_b32 v1, v3; ds_read_b32 v8, v2", unproved=2, flags=["--no-races"])
+        self.expect("s_mov_b32 m0, 0; global_load_lds_dword v1, s[8:9]; "
+                    "ds_read_b32 v8, v1 !lds-dma-overlap", unproved=2, flags=["--no-races"])
+
+    def test_one_wave_has_no_race(self):
+        self.expect("ds_write_b32 v1, v3; ds_read_b32 v8, v2", size=64)
+
+    def test_neighbouring_bytes_are_apart(self):
+        self.expect("ds_write_b16 v1, v3; ds_read_u16 v8, v2 offset:2; " + SYNC)
+        self.expect("ds_write_b16 v1, v3; ds_read_u8 v8, v2 offset:1 !lds-race-missing-barrier")
+
+    def test_atomics_race_only_with_other_accesses(self):
+        self.expect("ds_add_u32 v1, v3; ds_max_u32 v2, v3; " + SYNC + "ds_read_b32 v8, v1")
+        self.expect("ds_add_u32 v1, v3; ds_read_b32 v8, v2 !lds-race-missing-barrier")
+
+    def test_a_transposing_read_is_a_read(self):
+        self.expect("v_lshlrev_b32 v4, 1, v1; v_lshlrev_b32 v5, 1, v2; ds_write_b32 v4, v3; "
+                    "s_barrier; ds_read_b64_tr_b16 v[8:9], v5 !lds-race-missing-wait")
+
+    def test_the_same_bytes_from_every_wave_are_harmless(self):
+        lanes = "v_and_b32 v4, 252, v1; "
+        self.expect(lanes + "ds_write_b32 v4, v4; ds_read_b32 v8, v4")
+        self.expect(lanes + "ds_write_b32 v4, v3 !lds-race-same-address; " + SYNC
+                    + "ds_read_b32 v8, v4")
+        self.expect(lanes + "s_mov_b32 m0, 0; global_load_lds_dword v4, s[8:9]; s_waitcnt 0; "
+                    "ds_read_b32 v8, v4")
+
+    def test_a_result_that_is_never_used_is_harmless(self):
+        self.expect("ds_write_b32 v1, v3; ds_read_b32 v9, v2; " + SYNC)
+
+    def test_a_loaded_address_is_undecided_unless_barriers_part_it(self):
+        self.expect("ds_write_b32 v1, v3; " + SYNC + "ds_read_b32 v8, v3")
+        self.expect("ds_write_b32 v1, v3; ds_read_b32 v8, v3; " + SYNC, unproved=2)
+
+    def test_a_flag_in_lds_leaves_what_it_guards_undecided(self):
+        report = self.report(
+            "v_mov_b32 v4, 0x1000; s_cmp_eq_u32 s6, 0; s_cbranch_scc0 .Lspin; "
+            "ds_write_b32 v1, v3; s_waitcnt 0; ds_write_b32 v4, v4; s_branch .Lend; "
+            ".Lspin:; ds_read_b32 v5, v4; s_waitcnt 0; v_cmp_eq_u32 vcc, 0, v5; "
+            "s_cbranch_vccnz .Lspin; ds_read_b32 v8, v2; .Lend:")
+        self.assertGreater(report["summary"]["lds_unproved"], 0)
+
+    def test_masks_that_exclude_each_other_are_no_race(self):
+        def guarded(test, access):
+            return (f"v_cmp_{test}_u32 vcc, s4, v4; s_and_saveexec_b64 s[10:11], vcc; {access}; "
+                    "s_mov_b64 exec, s[10:11]; ")
+
+        first = "v_mov_b32 v4, v1; " + guarded("gt", "ds_write_b32 v1, v3") + "v_mov_b32 v4, v2; "
+        self.expect(first + guarded("gt", "ds_read_b32 v8, v2 !lds-race-missing-barrier"))
+        self.expect(first + guarded("le", "ds_read_b32 v8, v2"), unproved=2)
+
+    def test_a_counted_loop_ends_with_the_right_buffer(self):
+        loop = ("s_mov_b32 s7, {}; v_mov_b32 v4, v1; .Lloop:; v_xor_b32 v4, 0x400, v4; " + SYNC
+                + "ds_write_b32 v4, v3; s_sub_u32 s7, s7, 1; s_cmp_lg_u32 s7, 0; "
+                "s_cbranch_scc1 .Lloop; ds_read_b32 v8, v2")
+        self.expect(loop.format(5))
+        self.expect(loop.format(6) + " !lds-race-missing-barrier")
+
+    def test_addresses_that_lanes_swap_are_followed(self):
+        swap = "v_mov_b32 v4, v1; v_mov_b32 v5, {}; v_permlane32_swap_b32 v4, v5; "
+        self.expect(swap.format("v1") + "ds_write_b32 v1, v3; ds_read_b32 v8, v4; " + SYNC)
+        self.expect(swap.format("v2") + "ds_write_b32 v1, v3; "
+                    "ds_read_b32 v8, v4 !lds-race-missing-barrier")
+
+    def test_addresses_that_registers_swap_are_followed(self):
+        swap = "ds_write_b32 v1, v3; v_mov_b32 v4, v1; v_swap_b32 v4, v2; "
+        self.expect(swap + "ds_read_b32 v8, v2; " + SYNC)
+        self.expect(swap + "ds_read_b32 v8, v4 !lds-race-missing-barrier")
+
+    def test_a_branch_on_a_quotient_from_vector_code_is_uniform(self):
+        self.expect("v_cvt_f32_u32 v4, s4; v_cvt_u32_f32 v4, v4; v_cmpx_eq_u32 vcc, s5, v4; "
+                    "v_add_u32 v4, 1, v4; s_mov_b64 exec, -1; v_readfirstlane_b32 s7, v4; "
+                    "s_cmp_eq_u32 s7, 0; s_cbranch_scc1 .Lend; ds_write_b32 v1, v3; " + SYNC
+                    + "ds_read_b32 v8, v2; .Lend:; " + SYNC)
+
+    def test_a_barrier_that_only_some_waves_reach(self):
+        self.expect("s_cmp_lt_u32 s6, 2; s_cbranch_scc1 .Lon; s_barrier !barrier-count; .Lon:; "
+                    "s_barrier")
+
+    def test_an_access_past_known_lds(self):
+        body = "ds_write_b32 v1, v3{}; " + SYNC + "ds_read_b32 v8, v2"
+        self.expect(body.format(""), flags=["--lds-bytes", "1024"])
+        self.expect(body.format(" !lds-past-allocation"), flags=["--lds-bytes", "512"])
+
+    def test_an_unused_read_past_known_lds_is_excused_only_as_a_loops_prefetch(self):
+        report = self.json_expecting(1, "check", "--lds-bytes", "0",
+                                     ROOT / "tests/faults/overruns.s")
+        self.assertEqual([(found["line"], found["rule"]) for found in report["findings"]],
+                         [(6, "register-past-allocation"), (7, "register-past-allocation"),
+                          (9, "lds-past-allocation")])
+        self.expect(".Ltile:; ds_read_b32 v9, v1 offset:4096; s_waitcnt 0; s_sub_u32 s4, s4, 1; "
+                    "s_cbranch_scc0 .Ltile", flags=["--lds-bytes", "1024"])
+
+    def test_a_split_barrier_orders_what_is_done_at_its_signal(self):
+        self.expect("ds_store_b32 v1, v3; s_wait_dscnt 0; s_barrier_signal -1; s_barrier_wait -1; "
+                    "ds_load_b32 v8, v2", target="gfx1250")
+        self.expect("ds_store_b32 v1, v3; s_barrier_signal -1; s_wait_dscnt 0; s_barrier_wait -1; "
+                    "ds_load_b32 v8, v2 !lds-race-missing-wait", target="gfx1250")
+        self.expect("s_barrier_signal -1; s_barrier_signal -1 !barrier-pairing; s_barrier_wait -1",
+                    target="gfx1250")
+
+    def test_a_named_barrier_orders_only_its_own_waves(self):
+        pairs = ("s_lshr_b32 s7, s6, 1; s_add_u32 m0, s7, 0x20001; s_barrier_init m0; "
+                 "s_barrier_join m0; s_barrier_signal -1; s_barrier_wait -1; ds_store_b32 v1, v3; "
+                 "s_wait_dscnt 0; s_barrier_signal m0; s_barrier_wait 1; ")
+        self.expect(pairs + "ds_load_b32 v8, v2", target="gfx1250", size=128)
+        self.expect(pairs + "v_xor_b32 v2, 256, v1; ds_load_b32 v8, v2 !lds-race-missing-barrier",
+                    target="gfx1250", size=128)
+
+
+if __name__ == "__main__":
+    unittest.main()
