@@ -26,6 +26,25 @@ static int compare_facts(const void *left, const void *right)
     return WLS_ORDER(((const wls_fact *)left)->term, ((const wls_fact *)right)->term);
 }
 
+/* Most facts come in order from the copy before, which suits an insertion sort. */
+static void sort_facts(const wls_fact_list *facts)
+{
+    enum {
+        MOST_INSERTED = 64
+    };
+    if (facts->count > MOST_INSERTED) {
+        WLS_SORT(facts, compare_facts);
+        return;
+    }
+    for (uint32_t i = 1; i < facts->count; i++) {
+        wls_fact fact = facts->items[i];
+        uint32_t place = i;
+        for (; place > 0 && facts->items[place - 1].term > fact.term; place--)
+            facts->items[place] = facts->items[place - 1];
+        facts->items[place] = fact;
+    }
+}
+
 static void make_due(explorer *walk, wls_copy *copy)
 {
     copy->is_due = true;
@@ -115,7 +134,7 @@ static uint32_t add_copy(explorer *walk, uint32_t block)
 static uint32_t arrive(explorer *walk, uint32_t block, bool is_merged)
 {
     const wls_fact_list *arriving = &walk->arriving;
-    WLS_SORT(arriving, compare_facts);
+    sort_facts(arriving);
     uint32_t major_count = arriving->count;
     while (major_count && (arriving->items[major_count - 1].term & WLS_MINOR_FACT))
         major_count--;

@@ -152,20 +152,41 @@ static unsigned items_alike(const wls_lane_values *values, wls_lane_value value)
     return (1u << WLS_MIN(tables[value.table].shift, WLS_MIN(base, spread))) - 1;
 }
 
+/* Whether a symbol hides all of it in every work-item, whatever its table says. */
+static bool is_opaque(const wls_lane_values *values, wls_lane_value value)
+{
+    const wls_lane_symbol *symbol = &values->symbols.items[value.spread ? value.spread : value.base];
+    return !symbol->range.ones && wls_lane_values_equal(symbol->bits, wls_lane_constant(UINT32_MAX));
+}
+
+/* Whether some work-items may get bits that the result's range does not show. */
+static bool differs_by_item(const wls_lane_values *values, const wls_lane_recipe *recipe)
+{
+    const wls_lane_value *operands = recipe->operands;
+    unsigned kind = recipe->kind;
+    bool keeps_bits = wls_is_bitwise(kind) || kind == WLS_TERM_SHIFT_RIGHT ||
+                      kind == WLS_TERM_SELECT || kind == WLS_TERM_WITHIN ||
+                      kind == WLS_TERM_MULTIPLY;
+    unsigned opaque = 0, by_item = 0;
+    for (unsigned i = 0; i < WLS_TERM_OPERANDS; i++) {
+        if (is_opaque(values, operands[i]))
+            opaque |= 1u << i;
+        else if (has_bits_by_item(values, operands[i]) || (keeps_bits && operands[i].table))
+            by_item |= 1u << i;
+    }
+    if (kind == WLS_TERM_SELECT)
+        return by_item && opaque != 3 && (!opaque || (by_item & 4));
+    return by_item && (!opaque || (keeps_bits && kind != WLS_TERM_XOR));
+}
+
 static wls_lane_value derive(wls_lane_values *values, const wls_lane_recipe *recipe)
 {
     const wls_lane_value *operands = recipe->operands;
     wls_term_form form = form_of(recipe);
     wls_lane_symbol symbol = symbol_for(values, recipe, range_of_result(values, recipe));
     unsigned step = step_for(values, operands, WLS_TERM_OPERANDS);
-    bool keeps_bits = wls_is_bitwise(form.kind) || form.kind == WLS_TERM_SHIFT_RIGHT ||
-                      form.kind == WLS_TERM_SELECT || form.kind == WLS_TERM_WITHIN ||
-                      form.kind == WLS_TERM_MULTIPLY;
-    bool by_item = false;
-    for (unsigned i = 0; i < WLS_TERM_OPERANDS; i++)
-        by_item |= has_bits_by_item(values, operands[i]) || (keeps_bits && operands[i].table);
     values->work += UINT64_C(4) * USUAL_WORK;
-    if (!by_item || wls_range_is_constant(&symbol.range))
+    if (wls_range_is_constant(&symbol.range) || !differs_by_item(values, recipe))
         return wls_name_lanes(values, symbol, step > 1);
     bit_columns columns;
     start_columns(&columns);

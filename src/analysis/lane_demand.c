@@ -18,6 +18,7 @@ typedef struct term_state {
 typedef struct request {
     wls_term *term;
     uint32_t what; /* a block, or bits */
+    bool reaches_address;
 } request;
 
 typedef WLS_LIST(request) request_list;
@@ -60,7 +61,7 @@ static wls_term *masked_off(wls_lane_demand *demand, const wls_term *term)
 static void need_in(wls_lane_demand *demand, wls_term *term, uint32_t block)
 {
     if (term && term->has_merge)
-        WLS_PUSH(demand->arena, &demand->for_blocks, (request){term, block});
+        WLS_PUSH(demand->arena, &demand->for_blocks, (request){term, block, false});
 }
 
 static void make_live(wls_lane_demand *demand, wls_term *merge, uint32_t block)
@@ -101,16 +102,19 @@ static void meet_for_block(wls_lane_demand *demand, wls_term *term, uint32_t blo
 
 /* Bits */
 
-static void need_bits(wls_lane_demand *demand, wls_term *term, uint32_t bits)
+static void need_bits(wls_lane_demand *demand, wls_term *term, uint32_t bits, bool reaches_address)
 {
     if (!term || !bits || wls_is_constant_term(term))
         return;
     wls_bit_demand *known = &state_of(demand, term)->bits;
-    if (bits >= WHOLE ? known->is_whole : !(bits & ~known->low_bits))
+    if ((bits >= WHOLE ? known->is_whole : !(bits & ~known->low_bits)) &&
+        (known->reaches_address || !reaches_address))
         return;
     known->is_whole |= bits >= WHOLE;
     known->low_bits |= bits >= WHOLE ? 0 : bits;
-    WLS_PUSH(demand->arena, &demand->for_bits, (request){term, bits >= WHOLE ? UINT32_MAX : bits});
+    known->reaches_address |= reaches_address;
+    WLS_PUSH(demand->arena, &demand->for_bits,
+             (request){term, bits >= WHOLE ? UINT32_MAX : bits, reaches_address});
 }
 
 static uint32_t bits_of_operand(const wls_term *term, unsigned which, uint32_t bits)
@@ -141,25 +145,28 @@ static uint32_t bits_of_operand(const wls_term *term, unsigned which, uint32_t b
     }
 }
 
-static void meet_for_bits(wls_lane_demand *demand, wls_term *term, uint32_t bits)
+static void meet_for_bits(wls_lane_demand *demand, request asked)
 {
-    wls_term *outside = masked_off(demand, term);
-    for (unsigned i = 0; i < WLS_TERM_OPERANDS && term->form.operands[i]; i++)
-        need_bits(demand, term->form.operands[i], bits_of_operand(term, i, bits));
-    need_bits(demand, outside, bits);
+    wls_term *term = asked.term, *outside = masked_off(demand, term);
+    for (unsigned i = 0; i < WLS_TERM_OPERANDS && term->form.operands[i]; i++) {
+        bool is_mask = term->form.kind == WLS_TERM_MASKED && i == 1;
+        need_bits(demand, term->form.operands[i], bits_of_operand(term, i, asked.what),
+                  asked.reaches_address && !is_mask);
+    }
+    need_bits(demand, outside, asked.what, asked.reaches_address);
     if (term->form.kind != WLS_TERM_MERGE)
         return;
     uint32_t block = term->form.block;
     for (uint32_t i = 0; i < demand->cfg->blocks[block].incoming_count; i++, demand->work++)
         need_bits(demand,
                   wls_merge_operand(demand->values, term, wls_incoming(demand->cfg, block, i)),
-                  bits);
+                  asked.what, asked.reaches_address);
 }
 
-void wls_demand_lanes(wls_lane_demand *demand, wls_term *term, uint32_t block, bool splits)
+void wls_demand_lanes(wls_lane_demand *demand, wls_term *term, uint32_t block, wls_lane_use use)
 {
     need_in(demand, term, block);
-    need_bits(demand, term, splits ? UINT32_MAX : 0);
+    need_bits(demand, term, use == WLS_JUST_TO_READ ? 0 : UINT32_MAX, use == WLS_AS_ADDRESS);
 }
 
 bool wls_settle_lane_demand(wls_lane_demand *demand)
@@ -168,10 +175,8 @@ bool wls_settle_lane_demand(wls_lane_demand *demand)
         request next = demand->for_blocks.items[--demand->for_blocks.count];
         meet_for_block(demand, next.term, next.what);
     }
-    for (; demand->for_bits.count && demand->work < MOST_WORK; demand->work++) {
-        request next = demand->for_bits.items[--demand->for_bits.count];
-        meet_for_bits(demand, next.term, next.what);
-    }
+    for (; demand->for_bits.count && demand->work < MOST_WORK; demand->work++)
+        meet_for_bits(demand, demand->for_bits.items[--demand->for_bits.count]);
     return demand->work < MOST_WORK && !wls_values_are_exhausted(demand->values);
 }
 

@@ -5,10 +5,18 @@
 
 #include "analysis/values.h"
 
-/* How much of a term the probes that split blocks depend on. */
+/* Why a term is evaluated. Blocks are repeated to keep the last two exact. */
+typedef enum wls_lane_use {
+    WLS_JUST_TO_READ,
+    WLS_AS_MASK,
+    WLS_AS_ADDRESS,
+} wls_lane_use;
+
+/* How much of a term the masks and addresses depend on. */
 typedef struct wls_bit_demand {
     uint32_t low_bits; /* those that some use picks out, as `i & 1` does */
     bool is_whole;     /* some other use needs all of it */
+    bool reaches_address;
 } wls_bit_demand;
 
 typedef WLS_LIST(wls_term *) wls_term_list;
@@ -17,7 +25,7 @@ typedef struct wls_lane_demand wls_lane_demand;
 
 wls_lane_demand *wls_new_lane_demand(wls_values *values, wls_arena *arena);
 /* Notes that the term is evaluated in the block. */
-void wls_demand_lanes(wls_lane_demand *demand, wls_term *term, uint32_t block, bool splits);
+void wls_demand_lanes(wls_lane_demand *demand, wls_term *term, uint32_t block, wls_lane_use use);
 /* Carries the demands back through the graph. False if that is past the budget. */
 bool wls_settle_lane_demand(wls_lane_demand *demand);
 

@@ -22,10 +22,10 @@ typedef WLS_LIST(wls_lane_value) value_list;
 typedef struct history {
     value_list exact, general;
     /* Outside a loop's header: the base of its first value, plus 1; and whether another has
-     * differed. Copies for sizes that come from different arguments would multiply, and make
-     * nothing exact. */
+     * differed, or been vague. Copies for sizes that come from different arguments would multiply,
+     * and make nothing exact. So would those for each load that a branch may skip. */
     uint32_t first_base;
-    bool has_mixed_bases;
+    bool is_mixed;
 } history;
 
 typedef struct loop_state {
@@ -103,6 +103,14 @@ static bool is_vague(const explorer *walk, wls_lane_value value)
     return value.spread || !walk->lanes->symbols.items[value.base].is_group_uniform;
 }
 
+/* Nor is an unknown count that only masks depend on: they stay unknown whatever is added to it. */
+static bool is_worth_a_copy(const explorer *walk, const wls_term *merge, wls_lane_value value)
+{
+    wls_bit_demand bits = wls_bits_demanded(walk->problem.demand, merge);
+    return !is_vague(walk, value) &&
+           (bits.reaches_address || bits.low_bits || (bits.is_whole && !value.base));
+}
+
 /* The bits on which two values agree in each wave, and a symbol named after the merge for the rest.
  * Neither has a spread. */
 static wls_lane_value common_bits(explorer *walk, const wls_term *merge, wls_lane_value a,
@@ -174,7 +182,7 @@ static bool limit_trips(explorer *walk, const wls_term *merge, wls_term *next,
 {
     wls_bit_demand bits = wls_bits_demanded(walk->problem.demand, merge);
     bool is_stale = wls_lane_value_birth(walk->lanes, *value) >= merge->birth;
-    if (!is_demanded(bits) || is_vague(walk, *value))
+    if (!is_worth_a_copy(walk, merge, *value))
         return !is_stale || generalise(walk, merge, 0, value);
     history *past = history_of(walk, merge);
     wls_term *step = step_of(merge, next);
@@ -205,15 +213,16 @@ static bool counts_turns(explorer *walk, const wls_term *merge, wls_lane_value v
                         WLS_MIN(MOST_TURNS, MOST_UNROLLED_INSTRUCTIONS / state->instructions));
 }
 
-static bool mixes_bases(explorer *walk, const wls_term *merge, wls_lane_value value)
+static bool is_mixed(explorer *walk, const wls_term *merge, wls_lane_value value)
 {
     const wls_lane_recipe *recipe = &walk->lanes->symbols.items[value.base].recipe;
     bool keeps_low_bits = recipe->kind == WLS_TERM_MERGE && recipe->high;
-    if (keeps_low_bits || wls_is_loop_header(walk->loops, merge->form.block))
+    if ((keeps_low_bits && !is_vague(walk, value)) ||
+        wls_is_loop_header(walk->loops, merge->form.block))
         return false;
     history *past = history_of(walk, merge);
     past->first_base = past->first_base ? past->first_base : value.base + 1;
-    return past->has_mixed_bases |= past->first_base != value.base + 1;
+    return past->is_mixed |= past->first_base != value.base + 1 || is_vague(walk, value);
 }
 
 static void add_merge(explorer *walk, wls_term *merge, const wls_edge *edge,
@@ -223,16 +232,16 @@ static void add_merge(explorer *walk, wls_term *merge, const wls_edge *edge,
     wls_lane_value value = wls_evaluate_lanes(walk->problem.terms, next, 0);
     bool retreats = edge && wls_retreats(walk->cfg, edge);
     bool is_stale = wls_lane_value_birth(walk->lanes, value) >= merge->birth;
-    bool splits =
-        is_demanded(wls_bits_demanded(walk->problem.demand, merge)) && !is_vague(walk, value);
     walk->lanes->work += 16;
     if (retreats && is_vague(walk, value) && wls_is_same_in_wave(walk->lanes, value))
         value = is_stale ? common_bits(walk, merge, value, value) : value;
     else if (retreats ? !limit_trips(walk, merge, next, &value) : is_stale)
         return;
-    splits = splits && (retreats || !mixes_bases(walk, merge, value));
-    if (retreats && !is_demanded(wls_bits_demanded(walk->problem.demand, merge)))
-        splits = counts_turns(walk, merge, value);
+    bool splits;
+    if (is_demanded(wls_bits_demanded(walk->problem.demand, merge)))
+        splits = (retreats || !is_mixed(walk, merge, value)) && is_worth_a_copy(walk, merge, value);
+    else
+        splits = retreats && counts_turns(walk, merge, value);
     WLS_PUSH(walk->arena, arriving,
              (wls_fact){merge->id | (splits ? 0 : WLS_MINOR_FACT), keep(walk, value)});
 }
@@ -313,7 +322,7 @@ static bool cross(void *context, const wls_copy *copy, uint32_t index, wls_fact_
             wls_fact fact = copy->facts[i];
             const history *past =
                 term->form.kind == WLS_TERM_MERGE ? walk->histories[term->id] : NULL;
-            fact.term |= past && past->has_mixed_bases ? WLS_MINOR_FACT : 0;
+            fact.term |= past && past->is_mixed ? WLS_MINOR_FACT : 0;
             WLS_PUSH(walk->arena, arriving, fact);
         }
     }

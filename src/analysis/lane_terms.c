@@ -53,10 +53,18 @@ wls_lane_values *wls_lane_values_of(wls_lane_terms *evaluator)
     return &evaluator->lanes;
 }
 
-static term_state *state_of(wls_lane_terms *e, const wls_term *term)
+static void add_states(wls_lane_terms *e)
 {
-    while (e->states.count <= term->id)
-        WLS_PUSH(e->lanes.arena, &e->states, (term_state){0});
+    uint32_t more = wls_terms_of(e->values)->all.count - e->states.count;
+    WLS_RESERVE(e->lanes.arena, &e->states, more);
+    memset(e->states.items + e->states.count, 0, more * sizeof(term_state));
+    e->states.count += more;
+}
+
+static inline term_state *state_of(wls_lane_terms *e, const wls_term *term)
+{
+    if (term->id >= e->states.count)
+        add_states(e);
     return &e->states.items[term->id];
 }
 

@@ -47,6 +47,18 @@ static uint32_t count_probes_before(const wls_lane_query *query, uint32_t instru
     return low;
 }
 
+static bool is_idle(const follower *f, uint32_t block)
+{
+    return f->query->idle_blocks && wls_has_bit(f->query->idle_blocks, block);
+}
+
+static wls_lane_use use_of(wls_probe probe)
+{
+    if (!probe.splits)
+        return WLS_JUST_TO_READ;
+    return probe.number == WLS_EXEC_LO || probe.number == WLS_EXEC_HI ? WLS_AS_MASK : WLS_AS_ADDRESS;
+}
+
 static void name_block(follower *f, wls_lane_demand *demand, uint32_t block)
 {
     const wls_block *span = &f->cfg->blocks[block];
@@ -59,15 +71,16 @@ static void name_block(follower *f, wls_lane_demand *demand, uint32_t block)
         wls_probe probe = f->query->probes[probes->first + i];
         probes->terms[i] =
             wls_value_at(values, (wls_point){block, probe.instruction}, probe.number);
-        wls_demand_lanes(demand, probes->terms[i], block, probe.splits);
+        wls_demand_lanes(demand, probes->terms[i], block, use_of(probe));
     }
-    if (f->query->idle_blocks && wls_has_bit(f->query->idle_blocks, block))
+    if (is_idle(f, block))
         return;
     /* A subroutine needs a copy for each place that it returns to. */
     bool is_jump = wls_jump_target(values, block) != NULL;
     for (uint32_t edge = span->first_edge; edge < span->first_edge + span->edge_count; edge++) {
         f->problem.conditions[edge] = wls_edge_condition(values, &f->cfg->edges[edge]);
-        wls_demand_lanes(demand, f->problem.conditions[edge], block, is_jump);
+        wls_demand_lanes(demand, f->problem.conditions[edge], block,
+ is_jump ? WLS_AS_ADDRESS : WLS_JUST_TO_READ);
     }
 }
 
@@ -143,14 +156,22 @@ static bool build_graph(follower *f, uint64_t most_work, wls_lane_graph *graph)
     return true;
 }
 
-static uint32_t most_copies_of_a_block(const follower *f)
+/* Whether a try with fewer copies may get through: it would save a greater share of them than the
+ * share of the blocks that this one never came to. */
+static bool may_fit_with(const follower *f, uint32_t per_block)
 {
-    uint32_t *counts = WLS_NEW_ARRAY(f->arena, uint32_t, f->cfg->block_count), most = 0;
-    for (uint32_t i = 0; i < f->copies.count; i++) {
-        uint32_t count = ++counts[f->copies.items[i].block];
-        most = WLS_MAX(most, count);
+    uint32_t *counts = WLS_NEW_ARRAY(f->arena, uint32_t, f->cfg->block_count);
+    uint64_t kept = 0, reached = 0, blocks = 0;
+    for (uint32_t i = 0; i < f->copies.count; i++)
+        kept += ++counts[f->copies.items[i].block] <= per_block;
+    for (uint32_t rank = 0; rank < f->cfg->reachable_count; rank++) {
+        uint32_t block = f->cfg->order[rank];
+        if (is_idle(f, block))
+            continue;
+        blocks++;
+        reached += counts[block] != 0;
     }
-    return most;
+    return kept < f->copies.count && kept * blocks <= reached * f->copies.count;
 }
 
 bool wls_follow_lanes(wls_analyses *analyses, const wls_lane_query *query, wls_arena *arena,
@@ -180,12 +201,12 @@ bool wls_follow_lanes(wls_analyses *analyses, const wls_lane_query *query, wls_a
         if (wls_make_copies(cfg, &f.evaluator, limits, arena, &f.copies) &&
             build_graph(&f, limits.work, graph))
             return true;
-        bool would_repeat = i + 1 == WLS_COUNT_OF(budgets) ||
-                            most_copies_of_a_block(&f) <= budgets[i + 1].per_block;
+        bool is_hopeless =
+            i + 1 == WLS_COUNT_OF(budgets) || !may_fit_with(&f, budgets[i + 1].per_block);
         /* The terms that were made meanwhile may lie in the same arena. */
         if (arena != analyses->arena)
             wls_arena_restore(arena, mark);
-        if (would_repeat)
+        if (is_hopeless)
             return false;
     }
 }

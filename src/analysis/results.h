@@ -15,12 +15,6 @@ static inline wls_point wls_bottom_of(const wls_cfg *cfg, uint32_t block)
     return (wls_point){block, cfg->blocks[block].end};
 }
 
-/* Whether the edge goes back in reverse post-order, as every loop must somewhere. */
-static inline bool wls_retreats(const wls_cfg *cfg, const wls_edge *edge)
-{
-    return cfg->blocks[edge->from].rank >= cfg->blocks[edge->to].rank;
-}
-
 /* Beside the real registers, these can be asked about. */
 enum {
     WLS_VCCNZ = WLS_SCC + 1, /* what s_cbranch_vccnz tests, which can lag behind VCC */

@@ -197,7 +197,7 @@ const uint64_t *wls_trips_of(wls_analyses *analyses)
         const wls_block *span = &cfg->blocks[cfg->order[rank]];
         for (uint32_t edge = span->first_edge; edge < span->first_edge + span->edge_count; edge++) {
             c.conditions[edge] = wls_edge_condition(c.values, &cfg->edges[edge]);
-            wls_demand_lanes(c.demand, c.conditions[edge], cfg->order[rank], false);
+            wls_demand_lanes(c.demand, c.conditions[edge], cfg->order[rank], WLS_JUST_TO_READ);
         }
         note_exits(&c, cfg->order[rank], passed);
     }

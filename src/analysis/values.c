@@ -130,15 +130,16 @@ static wls_term *read_all_lanes(wls_values *values, wls_point point, unsigned nu
 {
     wls_registers real = registers_behind(values, number);
     uint32_t first = values->cfg->blocks[point.block].first, last = WLS_NONE;
-    bool is_written = false;
     for (unsigned each = real.first; wls_registers_hold(real, each); each++) {
         uint32_t writer =
             wls_last_writer(values->writers, each, first, point.instruction, &values->work);
         if (writer != WLS_NONE)
             first = last = writer;
-        is_written |= wls_is_ever_written(values->writers, each);
     }
-    return answer(values, (question){is_written ? point.block : 0, last, number});
+    if (last == WLS_NONE)
+        point.block =
+            wls_earlier_block_alike(values->writers, real, point.block, values->trial_header);
+    return answer(values, (question){point.block, last, number});
 }
 
 static wls_term *join_halves(wls_values *values, wls_term *const *halves)
@@ -245,16 +246,6 @@ static wls_term *term_before_edge(wls_values *values, const wls_edge *edge, wls_
     return substitute(values, edge, term, term->birth, WLS_TERM_DEPTH / 2);
 }
 
-/* The loop that the edge closes, if it has just one entry; else WLS_NONE. One with several can
- * bring round anything that came in by another. */
-static uint32_t loop_closed_by(const wls_values *values, const wls_edge *edge)
-{
-    uint32_t loop = values->loops->innermost[edge->to];
-    return wls_is_back_edge(values->loops, edge) && !values->loops->loops[loop].irreducible
-               ? loop
-               : WLS_NONE;
-}
-
 static bool loop_writes(const wls_values *values, uint32_t loop, wls_registers registers)
 {
     return wls_is_written_in_loop(values->writers, registers.first, loop) ||
@@ -274,7 +265,7 @@ static wls_term *restored_mask(wls_values *values, wls_term *mask, uint32_t user
     wls_term *agreed = NULL;
     for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++) {
         const wls_edge *edge = wls_incoming(cfg, block, i);
-        uint32_t loop = loop_closed_by(values, edge);
+        uint32_t loop = wls_loop_closed_by(values->loops, edge);
         if (wls_retreats(cfg, edge) &&
             (loop == WLS_NONE || wls_loop_holds(values->loops, loop, user)))
             return mask;
@@ -376,7 +367,7 @@ static wls_term *value_at_top(wls_values *values, uint32_t block, unsigned numbe
         const wls_edge *edge = wls_incoming(values->cfg, block, i);
         if (!wls_retreats(values->cfg, edge))
             continue;
-        uint32_t loop = loop_closed_by(values, edge);
+        uint32_t loop = wls_loop_closed_by(values->loops, edge);
         exec_change change = CHANGES;
         if (loop != WLS_NONE && number - WLS_EXEC_LO < values->mask_size)
             change = exec_change_in(values, loop);

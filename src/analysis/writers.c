@@ -3,12 +3,23 @@
 #include "analysis/effects.h"
 #include "isa/register_set.h"
 
+enum {
+    MOST_CLIMBED = 32, /* blocks of the dominator tree at a time, so that no graph is quadratic */
+};
+
 typedef struct register_write {
     uint32_t instruction;
     wls_registers registers;
 } register_write;
 
 typedef WLS_LIST(register_write) write_list;
+
+/* A block's dominator by forward edges, and what may be written from its top to the block's. */
+typedef struct shortcut {
+    uint32_t dominator;
+    uint32_t counted_for; /* the last block whose `written` took this in, plus 1 */
+    wls_register_set written;
+} shortcut;
 
 struct wls_writers {
     uint32_t starts[WLS_REGISTER_COUNT + 2]; /* of each register's run in `instructions` */
@@ -18,6 +29,7 @@ struct wls_writers {
     write_list inexact[2];
     wls_register_set written;
     wls_register_set *written_in_loop;
+    shortcut *shortcuts;
 };
 
 static void list_writes(wls_analyses *analyses, wls_writers *writers, write_list *exact)
@@ -73,20 +85,90 @@ static void add_writes(wls_register_set *set, const write_list *list, uint32_t f
         wls_add_registers(set, list->items[i].registers);
 }
 
-static void find_loop_writes(wls_analyses *analyses, wls_writers *writers, const write_list *exact)
+static const wls_register_set *find_block_writes(wls_analyses *analyses, const wls_writers *writers,
+                                                 const write_list *exact)
+{
+    const wls_cfg *cfg = analyses->cfg;
+    wls_register_set *sets = WLS_NEW_ARRAY(analyses->arena, wls_register_set, cfg->block_count);
+    const write_list *lists[] = {exact, &writers->inexact[0], &writers->inexact[1]};
+    for (uint32_t block = 0; block < cfg->block_count; block++)
+        for (size_t i = 0; i < WLS_COUNT_OF(lists); i++)
+            add_writes(&sets[block], lists[i], cfg->blocks[block].first, cfg->blocks[block].end);
+    return sets;
+}
+
+static void find_loop_writes(wls_analyses *analyses, wls_writers *writers,
+                             const wls_register_set *in_block)
 {
     const wls_loops *loops = wls_loops_of(analyses);
     wls_register_set *sets = WLS_NEW_ARRAY(analyses->arena, wls_register_set, loops->count);
-    const write_list *lists[] = {exact, &writers->inexact[0], &writers->inexact[1]};
-    for (uint32_t block = 0; block < analyses->cfg->block_count; block++) {
-        const wls_block *span = &analyses->cfg->blocks[block];
-        for (size_t i = 0; loops->innermost[block] != WLS_NONE && i < WLS_COUNT_OF(lists); i++)
-            add_writes(&sets[loops->innermost[block]], lists[i], span->first, span->end);
-    }
+    for (uint32_t block = 0; block < analyses->cfg->block_count; block++)
+        if (loops->innermost[block] != WLS_NONE)
+            wls_unite_registers(&sets[loops->innermost[block]], &in_block[block]);
     for (uint32_t loop = loops->count; loop-- > 0;)
         if (loops->loops[loop].parent != WLS_NONE)
             wls_unite_registers(&sets[loops->loops[loop].parent], &sets[loop]);
     writers->written_in_loop = sets;
+}
+
+/* Raises the block's dominator to one that `from` has too. False if that is a long way up. */
+static bool add_way_in(const wls_cfg *cfg, shortcut *shortcuts, uint32_t block, uint32_t from)
+{
+    shortcut *own = &shortcuts[block];
+    for (unsigned steps = 0; from != own->dominator && shortcuts[from].counted_for != block + 1;
+         steps++) {
+        if (steps == MOST_CLIMBED)
+            return false;
+        uint32_t *lower =
+            cfg->blocks[from].rank > cfg->blocks[own->dominator].rank ? &from : &own->dominator;
+        shortcut *passed = &shortcuts[*lower];
+        wls_unite_registers(&own->written, &passed->written);
+        passed->counted_for = block + 1;
+        *lower = passed->dominator;
+    }
+    return true;
+}
+
+static bool find_shortcut(wls_analyses *analyses, wls_writers *writers, uint32_t block,
+                          const wls_register_set *in_block)
+{
+    const wls_cfg *cfg = analyses->cfg;
+    shortcut *own = &writers->shortcuts[block];
+    own->dominator = WLS_NONE;
+    for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++) {
+        const wls_edge *edge = wls_incoming(cfg, block, i);
+        if (wls_retreats(cfg, edge)) {
+            uint32_t loop = wls_loop_closed_by(wls_loops_of(analyses), edge);
+            if (loop == WLS_NONE)
+                return false;
+            wls_unite_registers(&own->written, &writers->written_in_loop[loop]);
+            continue;
+        }
+        wls_unite_registers(&own->written, &in_block[edge->from]);
+        own->dominator = own->dominator == WLS_NONE ? edge->from : own->dominator;
+        if (!add_way_in(cfg, writers->shortcuts, block, edge->from))
+            return false;
+    }
+    return own->dominator != WLS_NONE;
+}
+
+static void close_shortcut(shortcut *closed)
+{
+    closed->dominator = 0;
+    memset(&closed->written, 0xff, sizeof closed->written);
+}
+
+static void find_shortcuts(wls_analyses *analyses, wls_writers *writers,
+                           const wls_register_set *in_block)
+{
+    const wls_cfg *cfg = analyses->cfg;
+    writers->shortcuts = WLS_NEW_ARRAY(analyses->arena, shortcut, cfg->block_count);
+    for (uint32_t block = 0; block < cfg->block_count; block++)
+        if (cfg->blocks[block].rank == WLS_NONE)
+            close_shortcut(&writers->shortcuts[block]);
+    for (uint32_t rank = 0; rank < cfg->reachable_count; rank++)
+        if (!find_shortcut(analyses, writers, cfg->order[rank], in_block))
+            close_shortcut(&writers->shortcuts[cfg->order[rank]]);
 }
 
 wls_writers *wls_find_writers(wls_analyses *analyses)
@@ -98,7 +180,9 @@ wls_writers *wls_find_writers(wls_analyses *analyses)
     sort_by_register(analyses->arena, writers, &exact);
     for (size_t i = 0; i < WLS_COUNT_OF(writers->inexact); i++)
         add_writes(&writers->written, &writers->inexact[i], 0, count);
-    find_loop_writes(analyses, writers, &exact);
+    const wls_register_set *in_block = find_block_writes(analyses, writers, &exact);
+    find_loop_writes(analyses, writers, in_block);
+    find_shortcuts(analyses, writers, in_block);
     return writers;
 }
 
@@ -124,9 +208,17 @@ uint32_t wls_last_writer(const wls_writers *writers, unsigned number, uint32_t f
     return last;
 }
 
-bool wls_is_ever_written(const wls_writers *writers, unsigned number)
+uint32_t wls_earlier_block_alike(const wls_writers *writers, wls_registers registers,
+                                 uint32_t block, uint32_t limit)
 {
-    return wls_has_register(&writers->written, number);
+    if (!wls_has_any_register(&writers->written, registers))
+        return 0;
+    for (unsigned steps = 0; steps < MOST_CLIMBED && block != limit; steps++) {
+        if (wls_has_any_register(&writers->shortcuts[block].written, registers))
+            break;
+        block = writers->shortcuts[block].dominator;
+    }
+    return block;
 }
 
 bool wls_is_written_in_loop(const wls_writers *writers, unsigned number, uint32_t loop)

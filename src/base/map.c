@@ -1,18 +1,20 @@
 #include "base/map.h"
 
+#include "base/hash.h"
+
 typedef struct wls_map_slot {
     wls_text key;
     uint32_t hash; /* 0 in a free slot */
     uint32_t value;
 } slot;
 
-static uint32_t hash_key(wls_text key)
+static inline uint32_t hash_key(wls_text key)
 {
     return (uint32_t)wls_hash(key.data, key.size) | UINT32_C(1) << 31;
 }
 
 /* The key's slot, or the free one where it belongs. The map is never more than half full. */
-static slot *find_slot(const wls_map *map, wls_text key, uint32_t hash)
+static inline slot *find_slot(const wls_map *map, wls_text key, uint32_t hash)
 {
     for (uint32_t probe = hash;; probe++) {
         slot *found = &map->slots[probe & (map->capacity - 1)];
@@ -27,9 +29,15 @@ static void grow(wls_arena *arena, wls_map *map)
         wls_out_of_memory();
     wls_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
     larger.slots = WLS_NEW_ARRAY(arena, slot, larger.capacity);
-    for (uint32_t i = 0; i < map->capacity; i++)
-        if (map->slots[i].hash)
-            *find_slot(&larger, map->slots[i].key, map->slots[i].hash) = map->slots[i];
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        const slot *old = &map->slots[i];
+        if (!old->hash)
+            continue;
+        uint32_t probe = old->hash;
+        while (larger.slots[probe & (larger.capacity - 1)].hash)
+            probe++;
+        larger.slots[probe & (larger.capacity - 1)] = *old;
+    }
     *map = larger;
 }
 

@@ -28,32 +28,6 @@ bool wls_next_line(wls_text *rest, wls_text *line)
     return true;
 }
 
-static uint64_t mix_word(uint64_t hash, uint64_t word)
-{
-    const uint64_t odd = 0x9e3779b97f4a7c15u; /* 2^64 over the golden ratio */
-    hash = (hash ^ word) * odd;
-    return hash ^ (hash >> 32);
-}
-
-/* Eight bytes at a time, the last eight overlapping. */
-uint64_t wls_hash(const void *data, size_t size)
-{
-    const uint8_t *bytes = data;
-    uint64_t hash = size, word = 0;
-    if (size < sizeof word) {
-        for (size_t i = 0; i < size; i++)
-            word = word << 8 | bytes[i];
-        return mix_word(mix_word(hash << 56, word), 0);
-    }
-    const uint8_t *last = bytes + size - sizeof word;
-    for (; bytes < last; bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = mix_word(hash, word);
-    }
-    memcpy(&word, last, sizeof word);
-    return mix_word(mix_word(hash, word), 0);
-}
-
 char *wls_string(wls_arena *arena, wls_text text)
 {
     char *string = WLS_NEW_RAW(arena, char, text.size + 1);

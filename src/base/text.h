@@ -68,7 +68,6 @@ bool wls_text_is_ignoring_case(wls_text text, const char *string);
 wls_text wls_text_trim(wls_text text);
 /* Takes the next line off the front of `rest`, without its line feed. False at the end. */
 bool wls_next_line(wls_text *rest, wls_text *line);
-uint64_t wls_hash(const void *data, size_t size);
 
 /* These return NUL-ended strings in the arena. */
 char *wls_string(wls_arena *arena, wls_text text);

@@ -6,6 +6,7 @@
 #include "compare/keys.h"
 #include "compare/places.h"
 #include "isa/identity.h"
+#include "base/hash.h"
 
 bool wls_uses_address(const wls_instruction *instruction)
 {

@@ -1,6 +1,7 @@
 #include "compare/samples.h"
 
 #include "analysis/primitives.h"
+#include "base/hash.h"
 
 enum {
     SAMPLES = 48,

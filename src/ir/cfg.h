@@ -63,6 +63,12 @@ static inline const wls_edge *wls_incoming(const wls_cfg *cfg, uint32_t block, u
     return &cfg->edges[cfg->incoming[cfg->blocks[block].first_incoming + nth]];
 }
 
+/* Whether the edge goes back in reverse post-order, as every loop must somewhere. */
+static inline bool wls_retreats(const wls_cfg *cfg, const wls_edge *edge)
+{
+    return cfg->blocks[edge->from].rank >= cfg->blocks[edge->to].rank;
+}
+
 /* Whether control can go from the block past the function's last instruction. */
 bool wls_runs_off_end(const wls_cfg *cfg, uint32_t block);
 /* The block that holds an instruction, in a graph from wls_build_cfg(). */

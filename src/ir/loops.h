@@ -39,4 +39,12 @@ static inline bool wls_is_back_edge(const wls_loops *loops, const wls_edge *edge
            wls_loop_holds(loops, loops->innermost[edge->to], edge->from);
 }
 
+/* The loop that the edge closes, if it has just one entry; else WLS_NONE. One with several can
+ * bring round anything that came in by another. */
+static inline uint32_t wls_loop_closed_by(const wls_loops *loops, const wls_edge *edge)
+{
+    uint32_t loop = loops->innermost[edge->to];
+    return wls_is_back_edge(loops, edge) && !loops->loops[loop].irreducible ? loop : WLS_NONE;
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include "isa/interner.h"
 
 #include "isa/statement.h"
+#include "base/hash.h"
 
 enum {
     FEWEST_SLOTS = 64,

@@ -5,6 +5,7 @@
 #include "rewrite/layout.h"
 #include "rewrite/repair.h"
 #include "rewrite/tighten.h"
+#include "base/hash.h"
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {

@@ -208,12 +208,11 @@ static wls_wait wait_before_loop(planner *plan, const indices *hoists, uint32_t 
 
 static bool join_working_state(planner *plan, const wls_edge *edge)
 {
-    const wls_block *blocks = plan->request->paths->blocks;
     block_state *to = &plan->blocks[edge->to];
     bool changed = wls_tracker_join(plan->tracker, &to->pending, edge);
     if (plan->request->heeds_doubts)
         changed |= wls_join_bounds(&to->bounds, &plan->bounds,
-                                   blocks[edge->to].rank <= blocks[edge->from].rank);
+                                   wls_retreats(plan->request->paths, edge));
     return changed;
 }
 

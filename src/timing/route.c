@@ -155,7 +155,7 @@ static void choose(const wls_planner *planner, uint32_t region, uint32_t block, 
         bool is_closed = planner->is_closed && planner->is_closed[edge - cfg->edges];
         choice option = {.edge = edge, .is_open = !is_closed, .arrives = true};
         if (region == WLS_NONE || edge->to != planner->loops->loops[region].header) {
-            if (cfg->blocks[edge->to].rank <= cfg->blocks[block].rank ||
+            if (wls_retreats(cfg, edge) ||
                 (region != WLS_NONE && !wls_loop_holds(planner->loops, region, edge->to)))
                 continue;
             option.executed = choices[edge->to].executed;

@@ -28,7 +28,7 @@ static uint64_t instructions_through(const wls_traces *traces, uint32_t neighbou
 /* No trace goes back along a loop. Going away from a block, it may enter a loop but not leave. */
 static bool may_follow(const wls_traces *traces, const wls_edge *edge, unsigned side)
 {
-    if (traces->cfg->blocks[edge->to].rank <= traces->cfg->blocks[edge->from].rank)
+    if (wls_retreats(traces->cfg, edge))
         return false;
     if (side == WLS_ABOVE)
         return !wls_is_loop_header(&traces->loops, edge->to);

@@ -8,6 +8,7 @@
 #include "executor/workgroup.h"
 #include "ir/launch.h"
 #include "support/random.h"
+#include "base/hash.h"
 
 #include <stdio.h>
 

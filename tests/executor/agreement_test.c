@@ -3,6 +3,7 @@
 #include "executor/random_program.h"
 #include "support/load.h"
 #include "support/unit.h"
+#include "base/hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 #include "executor/meanings.h"
 
 #include "base/text.h"
+#include "base/hash.h"
 
 #include <ctype.h>
 #include <stdio.h>

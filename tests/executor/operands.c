@@ -1,5 +1,7 @@
 #include "executor/operands.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 
 wave_registers *new_wave_registers(wls_arena *arena, const wls_target *target)

@@ -77,7 +77,7 @@ static const wls_term *first_value(const wls_fence_check *check, const wls_term 
     const wls_edge *way_in = NULL;
     for (uint32_t i = 0; i < check->cfg->blocks[merge->form.block].incoming_count; i++) {
         const wls_edge *edge = wls_incoming(check->cfg, merge->form.block, i);
-        if (!wls_goes_forward(check->cfg, edge))
+        if (wls_retreats(check->cfg, edge))
             continue;
         if (way_in)
             return NULL;
@@ -232,7 +232,7 @@ static wls_status find_unordered_path(exchange *pair, bool *found)
         for (uint32_t i = 0; end == AT_BOTTOM && i < cfg->blocks[way.block].edge_count; i++) {
             const wls_edge *edge = wls_outgoing(cfg, way.block, i);
             size_t bit = (size_t)edge->to * 2 + way.has_arrived;
-            if (!wls_goes_forward(cfg, edge) || wls_has_bit(seen, bit))
+            if (wls_retreats(cfg, edge) || wls_has_bit(seen, bit))
                 continue;
             wls_set_bit(seen, bit);
             WLS_PUSH(scratch, &ways,

@@ -92,7 +92,7 @@ static void survey_function(survey *found)
         for (uint32_t i = 0; i < cfg->blocks[block].edge_count; i++) {
             const wls_edge *edge = wls_outgoing(cfg, block, i);
             at_top[edge->to] |= (uint8_t)history;
-            found->has_loop |= !wls_goes_forward(cfg, edge);
+            found->has_loop |= wls_retreats(cfg, edge);
         }
     }
 }

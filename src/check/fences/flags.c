@@ -268,7 +268,7 @@ static void branch_out(flag_search *search, way_back way)
     for (uint32_t i = 0; i < cfg->blocks[way.block].incoming_count; i++) {
         const wls_edge *edge = wls_incoming(cfg, way.block, i);
         size_t bit = (size_t)edge->from * WAY_VARIANTS + variant;
-        if (!wls_goes_forward(cfg, edge) || wls_has_bit(search->seen, bit))
+        if (wls_retreats(cfg, edge) || wls_has_bit(search->seen, bit))
             continue;
         wls_set_bit(search->seen, bit);
         way_back further = way;

@@ -37,7 +37,7 @@ static void transfer(void *context, uint32_t block)
 static bool join(void *context, const wls_edge *edge)
 {
     store_tracking *run = context;
-    return wls_goes_forward(run->check->cfg, edge) &&
+    return !wls_retreats(run->check->cfg, edge) &&
            wls_tracker_join(run->tracker, &run->states[edge->to], edge);
 }
 

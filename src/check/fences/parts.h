@@ -40,9 +40,4 @@ static inline wls_values *wls_fence_values(const wls_fence_check *check)
     return wls_values_of(wls_analyses_of(check->cfg));
 }
 
-static inline bool wls_goes_forward(const wls_cfg *cfg, const wls_edge *edge)
-{
-    return cfg->blocks[edge->from].rank < cfg->blocks[edge->to].rank;
-}
-
 #endif

@@ -117,8 +117,7 @@ static bool join_records(wls_tracker *tracker, wls_wait_state *state, const wls_
 
 static bool join_bounds(const wls_tracker *tracker, wls_wait_state *state, const wls_edge *edge)
 {
-    const wls_block *blocks = tracker->cfg->blocks;
-    bool closes_loop = edge && blocks[edge->to].rank <= blocks[edge->from].rank;
+    bool closes_loop = edge && wls_retreats(tracker->cfg, edge);
     bool widen = closes_loop && state->growths == GROWTHS_BEFORE_WIDENING;
     bool grew = false;
     for (unsigned counter = 0; counter < WLS_TRACKED_COUNTERS; counter++) {

@@ -5,6 +5,7 @@
 
 #include "analysis/effects.h"
 #include "ir/dataflow.h"
+#include "base/hash.h"
 
 /* ---- What lies ahead ---- */
 

@@ -6,6 +6,7 @@
 #include "analysis/primitives.h"
 #include "analysis/values.h"
 #include "base/bits.h"
+#include "base/hash.h"
 
 enum {
     MOST_DEPTH = 24,

@@ -5,6 +5,7 @@
 #include "analysis/lane_arithmetic.h"
 #include "analysis/primitives.h"
 #include "analysis/values.h"
+#include "base/hash.h"
 
 enum {
     MOST_DEPTH = 64,

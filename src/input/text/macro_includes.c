@@ -4,6 +4,7 @@
 #include "input/input_limits.h"
 #include "input/text/includes.h"
 #include "input/text/lookalikes.h"
+#include "base/hash.h"
 
 /* A macro hides the directive of the same name, but only in that exact case. These spellings are
  * left open for our own use. */
