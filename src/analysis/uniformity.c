@@ -53,6 +53,10 @@ static bool is_uniform_at_entry(const wls_arguments *arguments, const wls_term *
     for (unsigned id = WLS_ENTRY_WORKGROUP_X; id <= WLS_ENTRY_WORKGROUP_Z; id++)
         if (entry->sgprs[id].count && number == entry->sgprs[id].first)
             return true;
+    /* One that holds nothing is read only on a path that cannot run, or else the lint reports it.
+     * A descriptor with no user SGPRs may be a placeholder, and so does not show which those are. */
+    if (entry->user_sgprs && number >= entry->set_sgprs && number < WLS_VCC_LO)
+        return true;
     return number < (entry->is_known ? entry->user_sgprs : WLS_VCC_LO);
 }
 

@@ -367,9 +367,10 @@ static wls_term *value_at_top(wls_values *values, uint32_t block, unsigned numbe
         const wls_edge *edge = wls_incoming(values->cfg, block, i);
         if (!wls_retreats(values->cfg, edge))
             continue;
-        uint32_t loop = wls_loop_closed_by(values->loops, edge);
+        uint32_t loop = wls_reducible_loop_around(values->loops, edge);
         exec_change change = CHANGES;
-        if (loop != WLS_NONE && number - WLS_EXEC_LO < values->mask_size)
+        if (number - WLS_EXEC_LO < values->mask_size &&
+            wls_loop_closed_by(values->loops, edge) != WLS_NONE)
             change = exec_change_in(values, loop);
         else if (loop != WLS_NONE && !loop_writes(values, loop, real))
             change = RESTORES;

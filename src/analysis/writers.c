@@ -138,7 +138,7 @@ static bool find_shortcut(wls_analyses *analyses, wls_writers *writers, uint32_t
     for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++) {
         const wls_edge *edge = wls_incoming(cfg, block, i);
         if (wls_retreats(cfg, edge)) {
-            uint32_t loop = wls_loop_closed_by(wls_loops_of(analyses), edge);
+            uint32_t loop = wls_reducible_loop_around(wls_loops_of(analyses), edge);
             if (loop == WLS_NONE)
                 return false;
             wls_unite_registers(&own->written, &writers->written_in_loop[loop]);

@@ -104,9 +104,12 @@ static wls_status check_lds(const wls_pass *pass, const wls_wait *const *given)
     }
     wls_findings earlier = *findings;
     WLS_TRY(search_lds(pass, given, basis));
-    /* A graph with fewer paths has more blocks, so it alone may be past the budget. */
-    if (earlier.lds_search && earlier.decided_barriers && !findings->decided_barriers) {
-        findings->list.count = first;
+    /* A graph with fewer paths has more blocks and merges, so it may decide less, or be past the
+     * budget. What was found and proved before still holds then. */
+    if (earlier.lds_search && earlier.decided_barriers &&
+        (!findings->decided_barriers || findings->lds_unproved > earlier.lds_unproved)) {
+        if (!findings->decided_barriers)
+            findings->list.count = first;
         findings->lds_search = earlier.lds_search;
         findings->decided_barriers = earlier.decided_barriers;
         findings->lds_unproved = earlier.lds_unproved;

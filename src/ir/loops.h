@@ -47,4 +47,15 @@ static inline uint32_t wls_loop_closed_by(const wls_loops *loops, const wls_edge
     return wls_is_back_edge(loops, edge) && !loops->loops[loop].irreducible ? loop : WLS_NONE;
 }
 
+/* The innermost loop with just one entry that holds both ends of the edge. WLS_NONE if there is
+ * none among the nearest few, since a tangle of branches can nest thousands deep. */
+static inline uint32_t wls_reducible_loop_around(const wls_loops *loops, const wls_edge *edge)
+{
+    uint32_t loop = loops->innermost[edge->to];
+    for (unsigned left = 16; left && loop != WLS_NONE; left--, loop = loops->loops[loop].parent)
+        if (!loops->loops[loop].irreducible && wls_loop_holds(loops, loop, edge->from))
+            return loop;
+    return WLS_NONE;
+}
+
 #endif

@@ -72,6 +72,17 @@ class Shapes(CommandTest):
         self.assertEqual(waves["byte"] // 256, waves["first"])
         self.assertEqual(report["findings"][0]["needs"], "s_waitcnt lgkmcnt(0)")
 
+    def test_a_count_that_is_unwritten_on_a_path_that_cannot_run_is_still_uniform(self):
+        """Tensile loads its arguments under one of two tests of the same flag."""
+        count = ("s_cmp_eq_u32 s4, 0; s_cbranch_scc1 .La; s_mov_b32 s20, {first}; .La:; "
+                 "s_cmp_eq_u32 s4, 0; s_cbranch_scc0 .Lb; s_mov_b32 s20, s5; .Lb:; ")
+        loop = (".Lloop:; ds_write_b32 v1, v3{mark}; " + SYNC + "ds_read_b32 v8, v2; {sync}"
+                "s_sub_u32 s20, s20, 1; s_cbranch_scc0 .Lloop")
+        self.expect(count.format(first="s4") + loop.format(mark="", sync=SYNC))
+        self.expect(count.format(first="s4") + loop.format(mark=" !lds-race-missing-barrier",
+                                                           sync="s_waitcnt 0; "))
+        self.expect(count.format(first="s6") + loop.format(mark="", sync=SYNC), unproved=2)
+
     def test_a_mask_from_arithmetic_that_is_not_modelled_proves_no_race(self):
         guarded = ("v_cmpx_gt_u32 vcc, {}, v0; ds_write_b32 v1, v3; s_waitcnt 0; "
                    "ds_read_b32 v8, v1 offset:256")
