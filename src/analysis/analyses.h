@@ -18,6 +18,7 @@ typedef struct wls_analyses {
     const uint8_t *modes;
     const struct wls_liveness *liveness;
     struct wls_values *values;
+    struct wls_decider_search *deciders;
     const uint64_t *trips;
 } wls_analyses;
 

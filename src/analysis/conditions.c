@@ -30,7 +30,7 @@ wls_term *wls_edge_condition(wls_values *values, const wls_edge *edge)
         tested = wls_value_at(values, last, WLS_SCC);
     } else if (mnemonic == WLS_OP_S_CBRANCH_VCCZ || mnemonic == WLS_OP_S_CBRANCH_VCCNZ) {
         tested = wls_value_at(values, last, WLS_VCCNZ);
-    } else if (mnemonic == WLS_OP_S_CBRANCH_EXECZ || mnemonic == WLS_OP_S_CBRANCH_EXECNZ) {
+    } else if (wls_tests_exec(wls_operation_at(cfg->function, last.instruction))) {
         tested = wls_exec_at(values, last);
     } else {
         wls_term *target = wls_jump_target(values, edge->from);

@@ -296,7 +296,8 @@ static void add_vmem(const wls_event_model *model, const wls_operation *operatio
             : wls_has(operation, WLS_IS_ATOMIC) ? WLS_EVENT_ATOMIC_TRANSLATION
                                                 : WLS_EVENT_VECTOR_TRANSLATION);
     }
-    if (expert) {
+    /* A tensor instruction reads no VGPR, and LLVM 22 does not count it on vm_vsrc. */
+    if (expert && operation->encoding != WLS_TENSOR) {
         bool flat = operation->encoding == WLS_FLAT || operation->encoding == WLS_GLOBAL ||
                     operation->encoding == WLS_SCRATCH;
         add(model, events, flat ? WLS_EVENT_FLAT_SOURCES : WLS_EVENT_VMEM_SOURCES);

@@ -155,8 +155,10 @@ static unsigned items_alike(const wls_lane_values *values, wls_lane_value value)
 /* Whether a symbol hides all of it in every work-item, whatever its table says. */
 static bool is_opaque(const wls_lane_values *values, wls_lane_value value)
 {
-    const wls_lane_symbol *symbol = &values->symbols.items[value.spread ? value.spread : value.base];
-    return !symbol->range.ones && wls_lane_values_equal(symbol->bits, wls_lane_constant(UINT32_MAX));
+    const wls_lane_symbol *symbol =
+        &values->symbols.items[value.spread ? value.spread : value.base];
+    return !symbol->range.ones &&
+           wls_lane_values_equal(symbol->bits, wls_lane_constant(UINT32_MAX));
 }
 
 /* Whether some work-items may get bits that the result's range does not show. */

@@ -3,7 +3,10 @@
  * generalised to a symbol plus its table and its low bits, and in the end to a symbol alone. */
 #include "analysis/lane_evaluator.h"
 
+#include "analysis/conditions.h"
+#include "analysis/deciders.h"
 #include "analysis/facts.h"
+#include "analysis/uniformity.h"
 
 enum {
     WAVES = 0, /* the `term` of the fact that says which waves get here */
@@ -82,14 +85,12 @@ static bool generalise(explorer *walk, const wls_term *merge, uint32_t mask, wls
     if (value->spread || (value->table == 0 && mask == 0))
         return false;
     wls_lane_value known = {.table = value->table, .constant = value->constant & mask};
+    bool is_uniform = base->is_group_uniform && wls_waves_choose_alike(walk->problem.values, merge);
     wls_lane_symbol rest = {
-        .recipe = {WLS_TERM_MERGE,
-                   merge->id,
-                   mask,
-                   {known, wls_lane_constant(base->is_group_uniform)}},
+        .recipe = {WLS_TERM_MERGE, merge->id, mask, {known, wls_lane_constant(is_uniform)}},
         .range = wls_range_with_bits(mask, 0),
         .birth = merge->birth,
-        .is_group_uniform = base->is_group_uniform,
+        .is_group_uniform = is_uniform,
     };
     known.base = wls_name_lanes(walk->lanes, rest, true).base;
     *value = known;
@@ -213,6 +214,25 @@ static bool counts_turns(explorer *walk, const wls_term *merge, wls_lane_value v
                         WLS_MIN(MOST_TURNS, MOST_UNROLLED_INSTRUCTIONS / state->instructions));
 }
 
+static bool ends_in_exec_test(const explorer *walk, uint32_t block)
+{
+    return wls_tests_exec(wls_operation_at(walk->cfg->function, walk->cfg->blocks[block].end - 1));
+}
+
+/* All waves are taken to pass a branch on EXEC together. So an SGPR that only some of them set
+ * beyond it must not have a copy for each value, as if they all agreed on that too. */
+static bool is_set_under_exec(explorer *walk, const wls_term *merge)
+{
+    if (merge->varies || !wls_bits_demanded(walk->problem.demand, merge).reaches_address)
+        return false;
+    const wls_deciders *deciders =
+        wls_deciders_of(wls_analyses_behind(walk->problem.values), merge->form.block);
+    for (uint32_t i = 0; i < deciders->blocks.count; i++)
+        if (ends_in_exec_test(walk, deciders->blocks.items[i]))
+            return !wls_waves_choose_alike(walk->problem.values, merge);
+    return false;
+}
+
 static bool is_mixed(explorer *walk, const wls_term *merge, wls_lane_value value)
 {
     const wls_lane_recipe *recipe = &walk->lanes->symbols.items[value.base].recipe;
@@ -221,7 +241,10 @@ static bool is_mixed(explorer *walk, const wls_term *merge, wls_lane_value value
         wls_is_loop_header(walk->loops, merge->form.block))
         return false;
     history *past = history_of(walk, merge);
-    past->first_base = past->first_base ? past->first_base : value.base + 1;
+    if (!past->first_base) {
+        past->first_base = value.base + 1;
+        past->is_mixed = is_set_under_exec(walk, merge);
+    }
     return past->is_mixed |= past->first_base != value.base + 1 || is_vague(walk, value);
 }
 
@@ -261,12 +284,7 @@ static uint32_t waves_along(explorer *walk, uint32_t edge)
     }
     /* Compiled code has such a branch at every `if`, and a copy for each set of waves would
      * multiply. Those that do not come this way would have no lane on. */
-    wls_mnemonic branch = wls_operation_at(walk->cfg->function,
-                                           walk->cfg->blocks[walk->cfg->edges[edge].from].end - 1)
-                              ->mnemonic;
-    return waves && (branch == WLS_OP_S_CBRANCH_EXECZ || branch == WLS_OP_S_CBRANCH_EXECNZ)
-               ? walk->waves
-               : waves;
+    return waves && ends_in_exec_test(walk, walk->cfg->edges[edge].from) ? walk->waves : waves;
 }
 
 /* A branch with one edge leaves the function by the other way. */

@@ -10,9 +10,6 @@
 enum {
     MOST_DEPTH = 200,
     FOREVER = INT32_MAX,
-    /* gfx12 has the wave's number in bits 29:25 of ttmp8 (LLVM's lowerWaveID). */
-    WAVE_NUMBER_REGISTER = WLS_TTMP0 + 8,
-    WAVE_NUMBER_SHIFT = 25,
 };
 
 typedef struct term_state {
@@ -173,12 +170,12 @@ static wls_lane_value entry_value(wls_lane_terms *e, wls_term *term, unsigned ha
     unsigned id = term->form.low - WLS_VGPR0, count = WLS_MAX(entry->workitem_ids, 1);
     if (id < (entry->ids_are_packed ? 1 : count))
         return workitem_ids(e, id, entry->ids_are_packed ? count : id + 1);
-    if (term->form.low != WAVE_NUMBER_REGISTER || !entry->workgroup_ids_in_ttmps)
+    if (term->form.low != WLS_WAVE_NUMBER_REGISTER || !entry->workgroup_ids_in_ttmps)
         return symbol_of(e, term, half);
     uint32_t numbers[WLS_MOST_WAVES] = {0};
     for (unsigned wave = 0; wave < e->lanes.waves; wave++)
-        numbers[wave] = wave << WAVE_NUMBER_SHIFT;
-    return with_field(e, term, (WLS_MOST_WAVES - 1) << WAVE_NUMBER_SHIFT,
+        numbers[wave] = wave << WLS_WAVE_NUMBER_SHIFT;
+    return with_field(e, term, (WLS_MOST_WAVES - 1) << WLS_WAVE_NUMBER_SHIFT,
                       wls_tabulate(&e->lanes, numbers, true));
 }
 

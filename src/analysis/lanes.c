@@ -56,7 +56,8 @@ static wls_lane_use use_of(wls_probe probe)
 {
     if (!probe.splits)
         return WLS_JUST_TO_READ;
-    return probe.number == WLS_EXEC_LO || probe.number == WLS_EXEC_HI ? WLS_AS_MASK : WLS_AS_ADDRESS;
+    return probe.number == WLS_EXEC_LO || probe.number == WLS_EXEC_HI ? WLS_AS_MASK
+                                                                      : WLS_AS_ADDRESS;
 }
 
 static void name_block(follower *f, wls_lane_demand *demand, uint32_t block)
@@ -80,7 +81,7 @@ static void name_block(follower *f, wls_lane_demand *demand, uint32_t block)
     for (uint32_t edge = span->first_edge; edge < span->first_edge + span->edge_count; edge++) {
         f->problem.conditions[edge] = wls_edge_condition(values, &f->cfg->edges[edge]);
         wls_demand_lanes(demand, f->problem.conditions[edge], block,
- is_jump ? WLS_AS_ADDRESS : WLS_JUST_TO_READ);
+                         is_jump ? WLS_AS_ADDRESS : WLS_JUST_TO_READ);
     }
 }
 
@@ -156,8 +157,8 @@ static bool build_graph(follower *f, uint64_t most_work, wls_lane_graph *graph)
     return true;
 }
 
-/* Whether a try with fewer copies may get through: it would save a greater share of them than the
- * share of the blocks that this one never came to. */
+/* Whether a try with fewer copies may get through: the share of them that it would keep is not
+ * far above the share of the blocks that this one came to. */
 static bool may_fit_with(const follower *f, uint32_t per_block)
 {
     uint32_t *counts = WLS_NEW_ARRAY(f->arena, uint32_t, f->cfg->block_count);
@@ -171,7 +172,7 @@ static bool may_fit_with(const follower *f, uint32_t per_block)
         blocks++;
         reached += counts[block] != 0;
     }
-    return kept < f->copies.count && kept * blocks <= reached * f->copies.count;
+    return kept < f->copies.count && kept * blocks <= 2 * reached * f->copies.count;
 }
 
 bool wls_follow_lanes(wls_analyses *analyses, const wls_lane_query *query, wls_arena *arena,

@@ -146,13 +146,8 @@ static bool is_idle(const wls_function *function, uint32_t branch, const uint64_
     return true;
 }
 
-/* Compiled code has one for each `if` that lanes may disagree on, and few of them are related. */
-static bool tests_exec(const wls_operation *branch)
-{
-    return branch->mnemonic == WLS_OP_S_CBRANCH_EXECZ ||
-           branch->mnemonic == WLS_OP_S_CBRANCH_EXECNZ;
-}
-
+/* Compiled code tests EXEC at each `if` that lanes may disagree on, and few of those are related.
+ */
 static void drop_minor_branches(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
                                 wls_term **of_edge)
 {
@@ -167,7 +162,7 @@ static void drop_minor_branches(const wls_cfg *cfg, const wls_findings *findings
         uint32_t branch = cfg->blocks[cfg->edges[edge].from].end - 1;
         if (!of_edge[edge] || wls_is_constant_term(of_edge[edge]))
             continue;
-        if (tests_exec(wls_operation_at(cfg->function, branch)) ||
+        if (wls_tests_exec(wls_operation_at(cfg->function, branch)) ||
             is_idle(cfg->function, branch, ends))
             of_edge[edge] = NULL;
     }

@@ -1,7 +1,10 @@
 /* A value is uniform unless it depends on a source of divergence. That is reachability among terms,
- * through merges and through the inputs of instructions that are not modelled. */
+ * through merges, the branches that decide them, and the inputs of instructions that are not
+ * modelled. */
 #include "analysis/uniformity.h"
 
+#include "analysis/conditions.h"
+#include "analysis/deciders.h"
 #include "analysis/effects.h"
 #include "analysis/results.h"
 
@@ -15,7 +18,7 @@ typedef enum uniformity {
 enum {
     MOST_VISITS = 4096,
     MOST_INPUTS = 12,
-    MOST_MASK_PARTS = 64,
+    MOST_SEEN = 64,
 };
 
 typedef struct visit {
@@ -29,6 +32,22 @@ typedef struct search {
     WLS_LIST(visit) visits;
     uint32_t at;
 } search;
+
+typedef struct seen_terms {
+    const wls_term *seen[MOST_SEEN];
+    unsigned count;
+} seen_terms;
+
+static bool is_new_term(seen_terms *parts, const wls_term *part)
+{
+    for (unsigned i = 0; i < parts->count; i++)
+        if (parts->seen[i] == part)
+            return false;
+    if (parts->count == MOST_SEEN)
+        return false;
+    parts->seen[parts->count++] = part;
+    return true;
+}
 
 /* False if it is known to diverge. */
 static bool depend_on(search *s, wls_term *term)
@@ -54,7 +73,8 @@ static bool is_uniform_at_entry(const wls_arguments *arguments, const wls_term *
         if (entry->sgprs[id].count && number == entry->sgprs[id].first)
             return true;
     /* One that holds nothing is read only on a path that cannot run, or else the lint reports it.
-     * A descriptor with no user SGPRs may be a placeholder, and so does not show which those are. */
+     * A descriptor with no user SGPRs may be a placeholder, and so does not show which those are.
+     */
     if (entry->user_sgprs && number >= entry->set_sgprs && number < WLS_VCC_LO)
         return true;
     return number < (entry->is_known ? entry->user_sgprs : WLS_VCC_LO);
@@ -108,6 +128,81 @@ static bool depend_on_inputs(search *s, const wls_term_form *result)
     return true;
 }
 
+/* What the block's branch tests. Firmware starts all of a group's waves at the same entry. */
+static wls_term *tested_by(wls_values *values, uint32_t block)
+{
+    const wls_cfg *cfg = wls_analyses_behind(values)->cfg;
+    if (wls_ends_preamble(cfg->function, cfg->blocks[block].end - 1))
+        return wls_constant_term(wls_terms_of(values), 0);
+    wls_term *condition = wls_edge_condition(values, wls_outgoing(cfg, block, 0));
+    return condition ? condition : wls_terms_of(values)->anything;
+}
+
+/* Whether it is worked out from work-item ids and constants alone. */
+static bool follows_from_ids(const wls_term *term, unsigned depth)
+{
+    const wls_term_form *form = &term->form;
+    if (form->kind == WLS_TERM_ENTRY)
+        return term->varies || wls_is_launch_mask(term) || form->low == WLS_WAVE_NUMBER_REGISTER;
+    if (depth == 0 || (!form->operands[0] && !wls_is_constant_term(term)))
+        return false;
+    for (unsigned i = 0; i < WLS_TERM_OPERANDS && form->operands[i]; i++)
+        if (!follows_from_ids(form->operands[i], depth - 1))
+            return false;
+    return true;
+}
+
+/* Waves that part by their number often have their own copies of a loop, whose counters meet again
+ * after it. The copies are taken to make as many trips, or their barriers would not pair up. */
+static bool joins_own_loops(wls_values *values, const wls_term *merge, const wls_term *tested)
+{
+    const wls_cfg *cfg = wls_analyses_behind(values)->cfg;
+    uint32_t block = merge->form.block;
+    if (!follows_from_ids(tested, WLS_TERM_DEPTH))
+        return false;
+    for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++)
+        if (!wls_merge_operand(values, merge, wls_incoming(cfg, block, i))->has_merge)
+            return false;
+    return true;
+}
+
+/* In a loop with several entries, even a register that it leaves alone has merges. False if they
+ * lead to anything but `*only`, which is NULL at first. */
+static bool has_one_source(wls_values *values, const wls_term *term, const wls_term **only,
+                           seen_terms *seen)
+{
+    wls_analyses *analyses = wls_analyses_behind(values);
+    const wls_loops *loops = wls_loops_of(analyses);
+    uint32_t block = term->form.block;
+    uint32_t loop = term->form.kind == WLS_TERM_MERGE ? loops->innermost[block] : WLS_NONE;
+    if (term != seen->seen[0] && seen->count &&
+        (loop == WLS_NONE || !loops->loops[loop].irreducible)) {
+        *only = *only ? *only : term;
+        return *only == term;
+    }
+    if (!is_new_term(seen, term))
+        return seen->count < MOST_SEEN;
+    for (uint32_t i = 0; i < analyses->cfg->blocks[block].incoming_count; i++) {
+        const wls_edge *edge = wls_incoming(analyses->cfg, block, i);
+        if (!has_one_source(values, wls_merge_operand(values, term, edge), only, seen))
+            return false;
+    }
+    return block != 0;
+}
+
+static bool depend_on_deciders(search *s, const wls_term *merge)
+{
+    if (has_one_source(s->values, merge, &(const wls_term *){NULL}, &(seen_terms){0}))
+        return true;
+    const wls_deciders *deciders = wls_deciders_of(s->analyses, merge->form.block);
+    for (uint32_t i = 0; i < deciders->blocks.count; i++) {
+        wls_term *tested = tested_by(s->values, deciders->blocks.items[i]);
+        if (!joins_own_loops(s->values, merge, tested) && !depend_on(s, tested))
+            return false;
+    }
+    return deciders->is_complete;
+}
+
 static bool depend_on_edges(search *s, const wls_term *merge)
 {
     const wls_cfg *cfg = s->analyses->cfg;
@@ -118,29 +213,13 @@ static bool depend_on_edges(search *s, const wls_term *merge)
     return block != 0 || depend_on(s, wls_merge_operand(s->values, merge, NULL));
 }
 
-typedef struct mask_parts {
-    const wls_term *seen[MOST_MASK_PARTS];
-    unsigned count;
-} mask_parts;
-
-static bool is_new_part(mask_parts *parts, const wls_term *part)
-{
-    for (unsigned i = 0; i < parts->count; i++)
-        if (parts->seen[i] == part)
-            return false;
-    if (parts->count == MOST_MASK_PARTS)
-        return false;
-    parts->seen[parts->count++] = part;
-    return true;
-}
-
 /* Whether every way to it has all the lanes on that the wave was launched with. */
-static bool is_full(search *s, wls_term *mask, mask_parts *parts)
+static bool is_full(search *s, wls_term *mask, seen_terms *parts)
 {
     const wls_cfg *cfg = s->analyses->cfg;
     const wls_term_form *form = &mask->form;
-    if (!is_new_part(parts, mask))
-        return parts->count < MOST_MASK_PARTS;
+    if (!is_new_term(parts, mask))
+        return parts->count < MOST_SEEN;
     if (form->kind == WLS_TERM_HALF || form->kind == WLS_TERM_PAIR)
         return is_full(s, form->operands[0], parts) &&
                (!form->operands[1] || is_full(s, form->operands[1], parts));
@@ -165,7 +244,7 @@ static bool depend_on_switch(search *s, wls_term *mask, unsigned depth)
     if (depth && wls_is_bitwise(mask->form.kind))
         return depend_on_switch(s, operands[0], depth - 1) &&
                depend_on_switch(s, operands[1], depth - 1);
-    return is_full(s, mask, &(mask_parts){0});
+    return is_full(s, mask, &(seen_terms){0});
 }
 
 /* False if the term itself diverges, or a part of it is known to. */
@@ -184,11 +263,11 @@ static bool depend_on_parts(search *s, const wls_term *term)
     case WLS_TERM_RESULT:
         return depend_on_inputs(s, form);
     case WLS_TERM_MERGE:
-        return depend_on_edges(s, term);
+        return depend_on_deciders(s, term) && depend_on_edges(s, term);
     case WLS_TERM_MASKED:
         return depend_on(s, form->operands[0]) &&
                (wls_is_launch_mask(form->operands[1]) ||
-                is_full(s, form->operands[1], &(mask_parts){0}) ||
+                is_full(s, form->operands[1], &(seen_terms){0}) ||
                 (depend_on_switch(s, form->operands[1], WLS_TERM_DEPTH) &&
                  depend_on(s, wls_masked_off(s->values, term))));
     case WLS_TERM_READ_FIRST:
@@ -221,4 +300,15 @@ bool wls_is_group_uniform(wls_values *values, wls_term *term)
     for (uint32_t i = s.at; !is_uniform && i != WLS_NONE; i = s.visits.items[i].user)
         s.visits.items[i].term->uniformity = DIVERGENT;
     return is_uniform;
+}
+
+bool wls_waves_choose_alike(wls_values *values, const wls_term *merge)
+{
+    const wls_deciders *deciders = wls_deciders_of(wls_analyses_behind(values), merge->form.block);
+    for (uint32_t i = 0; i < deciders->blocks.count; i++) {
+        wls_term *tested = tested_by(values, deciders->blocks.items[i]);
+        if (!wls_is_group_uniform(values, tested) && !joins_own_loops(values, merge, tested))
+            return false;
+    }
+    return deciders->is_complete;
 }

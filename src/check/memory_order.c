@@ -3,10 +3,10 @@
 
 #include "analysis/paths.h"
 #include "base/bits.h"
+#include "base/hash.h"
 #include "check/waits/check_waits.h"
 #include "check/workgroup/carry_over.h"
 #include "check/workgroup/check_workgroup.h"
-#include "base/hash.h"
 
 static bool lacks_wait(const wls_finding *finding)
 {

@@ -2,11 +2,11 @@
 
 #include "analysis/liveness.h"
 #include "analysis/semantics.h"
+#include "base/hash.h"
 #include "compare/behaviour.h"
 #include "compare/keys.h"
 #include "compare/places.h"
 #include "isa/identity.h"
-#include "base/hash.h"
 
 bool wls_uses_address(const wls_instruction *instruction)
 {

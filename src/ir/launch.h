@@ -11,6 +11,9 @@
 enum {
     WLS_MOST_WORKITEMS = 1024, /* in a workgroup, on every chip */
     WLS_PACKED_ID_BITS = 10,
+    /* gfx12 has the wave's number in bits 29:25 of ttmp8 (LLVM's lowerWaveID). */
+    WLS_WAVE_NUMBER_REGISTER = WLS_TTMP0 + 8,
+    WLS_WAVE_NUMBER_SHIFT = 25,
 };
 
 /* ---- What the user gave ---- */

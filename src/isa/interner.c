@@ -2,8 +2,8 @@
  * a parse. A shape is learnt only if the parser found the very numbers that the outline did. */
 #include "isa/interner.h"
 
-#include "isa/statement.h"
 #include "base/hash.h"
+#include "isa/statement.h"
 
 enum {
     FEWEST_SLOTS = 64,

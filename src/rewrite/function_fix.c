@@ -2,10 +2,10 @@
 
 #include "analysis/links.h"
 #include "base/bits.h"
+#include "base/hash.h"
 #include "rewrite/layout.h"
 #include "rewrite/repair.h"
 #include "rewrite/tighten.h"
-#include "base/hash.h"
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {

@@ -211,8 +211,8 @@ static bool join_working_state(planner *plan, const wls_edge *edge)
     block_state *to = &plan->blocks[edge->to];
     bool changed = wls_tracker_join(plan->tracker, &to->pending, edge);
     if (plan->request->heeds_doubts)
-        changed |= wls_join_bounds(&to->bounds, &plan->bounds,
-                                   wls_retreats(plan->request->paths, edge));
+        changed |=
+            wls_join_bounds(&to->bounds, &plan->bounds, wls_retreats(plan->request->paths, edge));
     return changed;
 }
 

@@ -2,13 +2,13 @@
 
 #include "analysis/links.h"
 #include "base/bits.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "compare/compare.h"
 #include "executor/meanings.h"
 #include "executor/workgroup.h"
 #include "ir/launch.h"
 #include "support/random.h"
-#include "base/hash.h"
 
 #include <stdio.h>
 

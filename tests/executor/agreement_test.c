@@ -1,9 +1,9 @@
 /* The check against the executor, on random programs. RANDOM_PROGRAMS=N tries more of them. */
+#include "base/hash.h"
 #include "executor/agreement.h"
 #include "executor/random_program.h"
 #include "support/load.h"
 #include "support/unit.h"
-#include "base/hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>

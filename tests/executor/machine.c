@@ -157,8 +157,6 @@ static void stall(machine *wave, const wls_instruction *instruction, const raise
     }
     if (wls_has(operation, WLS_IS_BARRIER | WLS_IS_MESSAGE | WLS_IS_CALL | WLS_IS_JUMP))
         empty_queues(wave, TRANSLATION_QUEUES);
-    if (wls_has(operation, WLS_IS_VMEM))
-        finish_overwritten_translations(wave, operation);
     if (operation->mnemonic == WLS_OP_S_BARRIER_WAIT)
         finish_barrier_signals(wave, operation);
 }
@@ -216,6 +214,9 @@ static void check_registers(machine *wave, const queued_event *event, uint32_t c
     const wls_operation *later = wls_operation_at(wave->function, consumer);
     bool is_alu_event = ALU_QUEUES & QUEUE_BIT(event->queue);
     if (is_alu_event && wls_has(later, WLS_IS_VALU))
+        return;
+    /* Translations go in order, so this one's result comes after the earlier one has ended. */
+    if (event->queue == QUEUE_VECTOR_TRANSLATION && wls_has(later, WLS_IS_VMEM))
         return;
     for (const wls_operand *held = earlier->operands;
          held < earlier->operands + earlier->operand_count; held++) {
@@ -369,6 +370,8 @@ void issue(machine *wave, uint32_t index)
     for (uint32_t i = 0; i < wave->pending.count; i++)
         if (wave->pending.items[i].serial < wave->watched_end && !wave->pending.items[i].released)
             check_event(wave, &wave->pending.items[i], index);
+    if (wls_has(operation, WLS_IS_VMEM))
+        finish_overwritten_translations(wave, operation);
     if (events.count || wls_has(operation, WLS_IS_VMEM))
         enqueue(wave, index, &events);
     if (wls_has(operation, WLS_IS_CALL) && instruction->flow != WLS_FLOW_LOCAL)

@@ -1,8 +1,8 @@
 /* The formulas are those of the "Instructions" chapters of AMD's ISA guides. */
 #include "executor/meanings.h"
 
-#include "base/text.h"
 #include "base/hash.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -43,6 +43,8 @@ DIALECTS = {
                 "mode": ".amdhsa_wavefront_size32 1"},
 }
 SYNC = "s_waitcnt 0; s_barrier; "
+FLAG = "v_mov_b32 v4, 0; v_mov_b32 v5, 1; "  # one address and one value, for every work-item
+ON_DATA = "v_readfirstlane_b32 s10, v3; s_cmp_eq_u32 s10, 0; "
 
 
 class Shapes(CommandTest):
@@ -76,12 +78,13 @@ class Shapes(CommandTest):
         """Tensile loads its arguments under one of two tests of the same flag."""
         count = ("s_cmp_eq_u32 s4, 0; s_cbranch_scc1 .La; s_mov_b32 s20, {first}; .La:; "
                  "s_cmp_eq_u32 s4, 0; s_cbranch_scc0 .Lb; s_mov_b32 s20, s5; .Lb:; ")
-        loop = (".Lloop:; ds_write_b32 v1, v3{mark}; " + SYNC + "ds_read_b32 v8, v2; {sync}"
+        loop = (".Lloop:; ds_write_b32 v1, v3{mark}; " + SYNC + "ds_read_b32 v9, v2; {sync}v_add_u32 v8, v8, v9; "
                 "s_sub_u32 s20, s20, 1; s_cbranch_scc0 .Lloop")
         self.expect(count.format(first="s4") + loop.format(mark="", sync=SYNC))
         self.expect(count.format(first="s4") + loop.format(mark=" !lds-race-missing-barrier",
                                                            sync="s_waitcnt 0; "))
-        self.expect(count.format(first="s6") + loop.format(mark="", sync=SYNC), unproved=2)
+        self.expect(ON_DATA + count.format(first="s10") + loop.format(mark="", sync=SYNC),
+                    unproved=2)
 
     def test_a_mask_from_arithmetic_that_is_not_modelled_proves_no_race(self):
         guarded = ("v_cmpx_gt_u32 vcc, {}, v0; ds_write_b32 v1, v3; s_waitcnt 0; "
@@ -119,8 +122,68 @@ class Shapes(CommandTest):
         self.expect(lanes + "s_mov_b32 m0, 0; global_load_lds_dword v4, s[8:9]; s_waitcnt 0; "
                     "ds_read_b32 v8, v4")
 
+    def test_a_reader_must_itself_have_written_those_bytes(self):
+        def under(mask, mark=""):
+            return (f"{FLAG}{mask}; ds_write_b32 v4, v5; s_mov_b64 exec, -1; "
+                    f"ds_read_b32 v8, v4{mark}")
+
+        def past(test):
+            return f"{FLAG}{test}s_cbranch_scc1 .L; ds_write_b32 v4, v5; .L:; ds_read_b32 v8, v4"
+
+        self.expect(under("s_mov_b64 exec, s[4:5]"))
+        self.expect(under("v_and_b32 v6, 63, v0; v_cmpx_gt_u32 vcc, s4, v6"))
+        self.expect(under("v_cmpx_gt_u32 vcc, s4, v0", " !lds-race-missing-barrier"))
+        self.expect(under("v_cmpx_gt_u32 vcc, 7, v3", " !lds-race-missing-barrier"))
+        self.expect(past("s_cmp_eq_u32 s4, 0; "))
+        self.expect(past(ON_DATA), unproved=2)
+
+    def test_the_halves_of_a_register_are_not_the_same_bytes(self):
+        self.expect(FLAG + "s_cmp_eq_u32 s6, 0; s_cbranch_scc1 .L; ds_write_b16 v4, v5; "
+                    "s_branch .M; .L:; ds_write_b16_d16_hi v4, v5 !lds-race-missing-barrier; .M:; "
+                    + SYNC + "ds_read_b32 v8, v4")
+
+    def test_waves_on_different_trips_do_not_write_the_same(self):
+        loop = (FLAG + "s_mov_b32 s10, s5; .L:; s_mul_i32 s10, s10, s10; {value}"
+                "ds_write_b32 v4, v5; {sync}s_cmp_lt_u32 s10, s4; s_cbranch_scc1 .L; "
+                "ds_read_b32 v8, v4")
+        counted = "v_mov_b32 v5, s10; "
+        self.expect(loop.format(value="", sync=""))
+        self.expect(loop.format(value=counted, sync=SYNC))
+        report = self.report(loop.format(value=counted, sync="")
+                             + " !lds-race-missing-barrier")
+        self.assertGreater(report["summary"]["lds_unproved"], 0)
+
+    def test_what_a_branch_chooses_differs_between_waves_if_the_branch_does(self):
+        def chosen(test, first, second):
+            return (f"{FLAG}{test}s_mov_b32 s11, {first}; s_cbranch_scc1 .L; "
+                    f"s_mov_b32 s11, {second}; .L:; " + SYNC)
+
+        stored = "v_mov_b32 v5, s11; ds_write_b32 v4, v5; " + SYNC + "ds_read_b32 v8, v4"
+        tested = ("s_cmp_eq_u32 s11, 0; s_cbranch_scc1 .M; ds_write_b32 v1, v3; s_branch .N; "
+                  ".M:; ds_read_b32 v8, v2; .N:; " + SYNC)
+        for values in [(0, 1), ("s4", "s5")]:
+            self.expect(chosen("s_cmp_eq_u32 s4, 0; ", *values) + stored)
+            self.expect(chosen("s_cmp_eq_u32 s4, 0; ", *values) + tested)
+            self.expect(chosen(ON_DATA, *values) + stored, unproved=1)
+            self.expect(chosen(ON_DATA, *values) + tested, unproved=2)
+        self.expect(chosen("s_cmp_eq_u32 s6, 0; ", "s4", "s5") + tested, unproved=2)
+
+    def test_waves_may_part_at_a_branch_on_exec(self):
+        some = "v_cmpx_eq_u32 vcc, 0, v3; s_cbranch_execz .M; "
+        self.expect(some + "ds_write_b32 v1, v3; s_branch .N; .M:; s_mov_b64 exec, -1; "
+                    "ds_read_b32 v8, v2; .N:; s_mov_b64 exec, -1; " + SYNC, unproved=2)
+        self.expect("s_mov_b32 s12, 0; " + some + "s_mov_b32 s12, 256; .M:; s_mov_b64 exec, -1; "
+                    "v_add_u32 v4, s12, v1; ds_write_b32 v4, v3; " + SYNC + "ds_read_b32 v8, v1",
+                    unproved=1)
+
     def test_a_result_that_is_never_used_is_harmless(self):
         self.expect("ds_write_b32 v1, v3; ds_read_b32 v9, v2; " + SYNC)
+
+    def test_a_later_trip_with_fewer_lanes_does_not_replace_a_result(self):
+        self.expect("ds_write_b32 v1, v3; s_mov_b32 s10, 0; .L:; s_mov_b64 exec, -1; "
+                    "v_cmpx_lt_u32 vcc, s10, v3; ds_read_b32 v9, v2 !lds-race-missing-barrier; "
+                    "s_waitcnt 0; s_add_u32 s10, s10, 1; s_cmp_lt_u32 s10, s4; s_cbranch_scc1 .L; "
+                    "v_mov_b32 v9, 0; s_mov_b64 exec, -1; v_mov_b32 v8, v9")
 
     def test_a_loaded_address_is_undecided_unless_barriers_part_it(self):
         self.expect("ds_write_b32 v1, v3; " + SYNC + "ds_read_b32 v8, v3")

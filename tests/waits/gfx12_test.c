@@ -46,6 +46,20 @@ TEST(a_finished_access_has_been_translated_and_so_have_older_ones)
         "8 replay-source: s_wait_xcnt 0x0");
 }
 
+TEST(a_cache_operation_counts_among_the_loads_after_an_access)
+{
+    expect_both("gfx1250", LOAD(0, 20) "global_inv\ns_wait_loadcnt 1\n" SET(20), "");
+}
+
+TEST(a_tensor_transfer_does_not_count_on_vm_vsrc)
+{
+    expect_both("gfx1250",
+                MODE(2) "buffer_store_b32 v0, v1, s[8:11], s2 offen\n"
+                        "tensor_load_to_lds s[8:11], s[8:15]\n"
+                        "s_wait_xcnt 0\n" SET(0),
+                "5 expert-memory-source: s_wait_alu depctr_vm_vsrc(0)");
+}
+
 TEST(a_switch_between_scalar_and_vector_drains)
 {
     expect_both("gfx1250", STORE(20) "s_load_b32 s8, s[2:3], 0\n" SET(20), "");
@@ -183,6 +197,8 @@ int main(void)
         cmocka_unit_test(an_access_holds_every_source_until_it_is_translated),
         cmocka_unit_test(scalar_translations_end_in_any_order),
         cmocka_unit_test(a_finished_access_has_been_translated_and_so_have_older_ones),
+        cmocka_unit_test(a_cache_operation_counts_among_the_loads_after_an_access),
+        cmocka_unit_test(a_tensor_transfer_does_not_count_on_vm_vsrc),
         cmocka_unit_test(a_switch_between_scalar_and_vector_drains),
         cmocka_unit_test(a_vector_access_may_overwrite_an_earlier_ones_source),
         cmocka_unit_test(only_a_taken_branch_drains),

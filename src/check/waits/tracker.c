@@ -333,8 +333,9 @@ static void follow_sources(wls_tracker *tracker, const wls_event *holder)
     wls_timeline *timeline = &tracker->timelines[holder->counter];
     for (uint32_t i = 0; i < timeline->count; i++) {
         uint8_t *followers = &timeline->items[i].followers[own->counter];
-        if (((ends_last && *followers) ||
-             wls_order_of(tracker, &timeline->items[i]) == holder->order) &&
+        bool reads_in_order = wls_is_ordered(holder->order) &&
+                              wls_order_of(tracker, &timeline->items[i]) == holder->order;
+        if (((ends_last && *followers) || reads_in_order) &&
             *followers < wls_capacity(tracker, own->counter))
             ++*followers;
     }
@@ -406,11 +407,10 @@ static void raise_event(wls_tracker *tracker, const wls_event *event)
     wls_counter_raise(&tracker->counters.of[event->counter], event->increment);
     if (event->order == WLS_EVENT_VECTOR_TRANSLATION)
         overtake_translations(tracker);
-    if (wls_is_ordered(event->order)) {
-        if (WLS_COUNTER_BIT(event->counter) & SOURCE_COUNTERS)
-            follow_sources(tracker, event);
+    if (WLS_COUNTER_BIT(event->counter) & SOURCE_COUNTERS)
+        follow_sources(tracker, event);
+    if (wls_is_ordered(event->order))
         age_records(tracker, event);
-    }
     record_event(tracker, event);
     doubt_beside_flat(tracker, event);
 }

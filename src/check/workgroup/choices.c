@@ -3,9 +3,10 @@
  * same instructions, since otherwise their barriers would not pair up. */
 #include "check/workgroup/choices.h"
 
+#include "analysis/conditions.h"
 #include "analysis/effects.h"
-#include "ir/dataflow.h"
 #include "base/hash.h"
+#include "ir/dataflow.h"
 
 /* ---- What lies ahead ---- */
 
@@ -90,6 +91,21 @@ static uint64_t spelling_of(const wls_group *group, const wls_block *block)
     return 0;
 }
 
+/* Whether a branch on EXEC has code that runs only with no lane on, or turns lanes on again there.
+ * Mostly it just skips some code, or leaves a loop. */
+static bool has_own_code_for_no_lanes(const wls_group *group, uint32_t block, bool is_taken)
+{
+    const wls_cfg *cfg = group->pass->cfg;
+    const wls_loops *loops = wls_loops_of(group->analyses);
+    for (uint32_t i = 0; i < cfg->blocks[block].edge_count; i++) {
+        const wls_edge *edge = wls_outgoing(cfg, block, i);
+        if ((edge->kind == WLS_EDGE_TAKEN) == is_taken)
+            return cfg->blocks[edge->to].incoming_count == 1 &&
+                   loops->innermost[edge->to] == loops->innermost[block];
+    }
+    return false;
+}
+
 static wls_branch_role role_of(const wls_choices *choices, uint32_t block)
 {
     const wls_group *group = choices->group;
@@ -98,8 +114,9 @@ static wls_branch_role role_of(const wls_choices *choices, uint32_t block)
     wls_branch_role role = {
         .is_uniform =
             wls_is_same_in_group(group->graph.values, group->graph.blocks[block].condition),
-        .tests_exec = branch->mnemonic == WLS_OP_S_CBRANCH_EXECZ ||
-                      branch->mnemonic == WLS_OP_S_CBRANCH_EXECNZ,
+        .only_skips = wls_tests_exec(branch) &&
+                      !has_own_code_for_no_lanes(group, group->graph.blocks[block].original,
+                                                 branch->mnemonic == WLS_OP_S_CBRANCH_EXECZ),
         .waves_testing = group->waves_at[cfg->blocks[block].end - 1],
     };
     uint64_t barriers = wls_barriers_ahead_of(choices, wls_outgoing(cfg, block, 0)->to)->barriers;
@@ -157,6 +174,15 @@ bool wls_tests_agree(const wls_choices *choices, const uint32_t blocks[2], const
     return choices->branches[blocks[0]].spelling &&
            choices->branches[blocks[0]].spelling == choices->branches[blocks[1]].spelling &&
            !(group->waves_at[first] & waves[1]) && !(group->waves_at[second] & waves[0]);
+}
+
+bool wls_tests_differ(const wls_choices *choices, const uint32_t blocks[2])
+{
+    const wls_lane_graph *graph = &choices->group->graph;
+    wls_lane_value first = graph->blocks[blocks[0]].condition;
+    wls_lane_value second = graph->blocks[blocks[1]].condition;
+    return !wls_lane_values_equal(first, second) && !wls_lane_value_birth(graph->values, first) &&
+           !wls_lane_value_birth(graph->values, second);
 }
 
 /* ---- Barriers ---- */

@@ -16,7 +16,7 @@ typedef struct wls_branch_role {
     bool is_uniform;      /* waves that reach it together go the same way */
     bool steers_barriers; /* its ways lead to different barriers */
     bool has_dead_end;    /* one way has no access or barrier ahead */
-    bool tests_exec;
+    bool only_skips;      /* code that would run with no lane on */
     uint32_t
         waves_testing; /* those that come to it, or to a branch that is taken to agree with it */
     uint64_t spelling; /* a hash of the instructions that test; 0 if it cannot be matched so */
@@ -48,6 +48,9 @@ static inline bool wls_is_dead_end(const wls_choices *choices, uint32_t block)
 
 /* Whether two classes of waves, at the branches of these blocks, go the same way. */
 bool wls_tests_agree(const wls_choices *choices, const uint32_t blocks[2], const uint32_t waves[2]);
+/* Whether the two test different things that follow from the arguments alone, as waves that came
+ * different ways may, even at one instruction. */
+bool wls_tests_differ(const wls_choices *choices, const uint32_t blocks[2]);
 /* Whether named barriers may order the two classes by way of other waves, and not directly. */
 bool wls_are_linked_indirectly(const wls_choices *choices, const uint32_t waves[2]);
 

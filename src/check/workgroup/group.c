@@ -186,6 +186,14 @@ static const wls_lane_value *readings_of(const wls_group *group, uint32_t block,
     return copy->probe_count ? copy->readings + (step->first_probe - copy->first_probe) : NULL;
 }
 
+bool wls_is_born_in_loop(const wls_group *group, uint32_t birth)
+{
+    const wls_cfg *cfg = group->pass->cfg;
+    uint32_t rank = (birth - 1) / 2;
+    return birth && (rank >= cfg->reachable_count ||
+                     wls_loops_of(group->analyses)->innermost[cfg->order[rank]] != WLS_NONE);
+}
+
 static void place_site(wls_group *group, wls_site *site, uint32_t block, const wls_group_step *step)
 {
     wls_lane_values *values = group->graph.values;
@@ -201,10 +209,7 @@ static void place_site(wls_group *group, wls_site *site, uint32_t block, const w
                                         readings_of(group, block, step)),
     };
     uint32_t birth = wls_lane_value_birth(values, site->footprint.address);
-    uint32_t rank = (birth - 1) / 2;
-    if (birth &&
-        (rank >= group->pass->cfg->reachable_count ||
-         wls_loops_of(group->analyses)->innermost[group->pass->cfg->order[rank]] != WLS_NONE))
+    if (wls_is_born_in_loop(group, birth))
         site->birth = birth;
     group->has_changing_symbols |= site->birth != 0;
     const wls_operand *result =

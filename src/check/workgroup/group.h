@@ -117,6 +117,9 @@ static inline unsigned wls_first_wave(uint32_t waves)
     return (unsigned)__builtin_ctz(waves);
 }
 
+/* Whether a term or a symbol of that birth may get a new value on each trip of a loop. */
+bool wls_is_born_in_loop(const wls_group *group, uint32_t birth);
+
 /* What a probed register holds at an instruction of a block of the lane graph, or NULL. */
 const wls_lane_value *wls_reading_at(const wls_group *group, uint32_t block, uint32_t instruction,
                                      unsigned number);

@@ -111,6 +111,13 @@ static bool is_exact(const wls_site *site)
     return !site->footprint.address.spread && !site->footprint.is_anywhere;
 }
 
+/* Whether the open access was on the same trip of its loops as one of the other wave. */
+static bool is_same_trip(const wls_encounter *e, unsigned trips_since)
+{
+    return e->is_aligned && e->open->trips_since == trips_since && trips_since < WLS_MANY_TRIPS &&
+           !(trips_since & (trips_since - 1));
+}
+
 static bool has_copy_of(wls_judge *judge, const wls_encounter *e, const wls_site *write,
                         const unsigned waves[2])
 {
@@ -123,7 +130,8 @@ static bool has_copy_of(wls_judge *judge, const wls_encounter *e, const wls_site
             continue;
         const wls_meeting *meeting = wls_meeting_of(&group->sets, &write->bytes, &own->bytes, true);
         if ((meeting->waves[WLS_MAY_MEET][waves[0]] >> waves[1] & 1) &&
-            wls_stores_it_too(&judge->values, (const wls_site *[]){write, own}, waves))
+            wls_stores_it_too(&judge->values, (const wls_site *[]){write, own}, waves,
+                              is_same_trip(e, e->own->items[i].trips_since)))
             return true;
     }
     return false;
@@ -133,6 +141,9 @@ static bool has_copy_of(wls_judge *judge, const wls_encounter *e, const wls_site
 static bool reads_own_copy(wls_judge *judge, const wls_encounter *e, const wls_site *write,
                            const uint32_t *meeting)
 {
+    /* The reader's open accesses are those of any path, and it may have gone by another. */
+    if (!(e->open->flags & WLS_OPEN_UNPARTED))
+        return false;
     for (uint32_t firsts = e->waves[0]; firsts; firsts &= firsts - 1) {
         unsigned wave = wls_first_wave(firsts);
         for (uint32_t left = partners(judge->group, e, meeting, wave); left; left &= left - 1)
@@ -149,8 +160,8 @@ static wls_judgement_kind judge_writes(wls_judge *judge, const wls_encounter *e,
     const wls_site *second = e->site;
     if ((first->use ^ second->use) & WLS_LDS_TRANSFER)
         return WLS_COLLIDES;
-    wls_likeness likeness =
-        wls_compare_stored(&judge->values, (const wls_site *[]){first, second}, e->waves);
+    wls_likeness likeness = wls_compare_stored(&judge->values, (const wls_site *[]){first, second},
+                                               e->waves, is_same_trip(e, WLS_THIS_TRIP));
     bool are_twins = wls_lane_values_equal(first->footprint.address, second->footprint.address) &&
                      e->open->barrier == WLS_NONE;
     if (likeness == WLS_SAME_VALUES)

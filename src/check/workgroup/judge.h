@@ -17,11 +17,12 @@ typedef struct wls_open_access {
     uint32_t signalled; /* the barriers that were signalled after it was done */
     uint32_t came_by;   /* the schedule's edge, to find a path again */
     uint32_t distance;  /* in instructions, from the barrier before it */
-    int32_t issued;     /* its place among the events of its class; see in_flight.c */
+    int32_t issued;     /* its place among the events of its class; see open_accesses.h */
     uint8_t age_at_barrier, age_at_signal;
     uint8_t signal_number; /* the barrier that `signal` is for */
     wls_result_state result;
     uint8_t flags;
+    uint8_t trips_since; /* bit N: on some path, the waves have since gone round loops N times */
 } wls_open_access;
 
 enum {
@@ -32,6 +33,12 @@ enum {
     WLS_OPEN_DONE = 1 << 2,
     WLS_OPEN_DOUBTFUL = 1 << 3, /* as a turn is */
     WLS_OPEN_EXCUSED = 1 << 4,  /* a barrier that was found missing would have closed it */
+    WLS_OPEN_UNPARTED = 1 << 5, /* no unknown branch had taken the other wave another way */
+};
+
+enum {
+    WLS_THIS_TRIP = 1 << 0,
+    WLS_MANY_TRIPS = 1 << 3, /* or an unknown number */
 };
 
 typedef WLS_LIST(wls_open_access) wls_open_accesses;

@@ -71,6 +71,16 @@ void wls_close_accesses(wls_open_accesses *open, unsigned barrier)
     WLS_KEEP_OPEN(open, access, stays_open(access, barrier));
 }
 
+void wls_count_trip(wls_open_accesses *open)
+{
+    for (uint32_t i = 0; i < open->count; i++) {
+        uint8_t *trips = &open->items[i].trips_since;
+        /* Once the count is in doubt its size is of no use, and the search settles the sooner. */
+        *trips = *trips < WLS_MANY_TRIPS && !(*trips & (*trips - 1)) ? (uint8_t)(*trips << 1)
+                                                                     : WLS_MANY_TRIPS;
+    }
+}
+
 void wls_copy_open(wls_arena *arena, wls_open_accesses *into, const wls_open_accesses *from)
 {
     if (into->capacity < from->count) {
@@ -98,10 +108,11 @@ static bool merge(wls_open_access *into, const wls_open_access *other)
     into->age_at_signal = WLS_MIN(old.age_at_signal, other->age_at_signal);
     into->result |= other->result;
     into->flags &= other->flags;
+    into->trips_since |= other->trips_since;
     bool changed = into->signalled != old.signalled || into->issued != old.issued ||
                    into->age_at_barrier != old.age_at_barrier ||
                    into->age_at_signal != old.age_at_signal || into->result != old.result ||
-                   into->flags != old.flags;
+                   into->flags != old.flags || into->trips_since != old.trips_since;
     if (changed)
         into->came_by = other->came_by;
     return changed;

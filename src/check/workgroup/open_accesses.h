@@ -40,6 +40,9 @@ void wls_signal_open(wls_wave_state *wave, uint32_t instruction, unsigned barrie
 /* The other wave passes a barrier. */
 void wls_close_accesses(wls_open_accesses *open, unsigned barrier);
 
+/* Either wave goes round a loop. */
+void wls_count_trip(wls_open_accesses *open);
+
 /* For joins. */
 typedef struct wls_open_index {
     uint32_t *last_of_site; /* an index plus 1; all 0 between joins */

@@ -313,16 +313,17 @@ static void issue(search *s, unsigned side, const wls_group_step *step)
     assume_overlap_cured(s, side, site);
     s->waves[side].issued[site->order] += !site->may_be_skipped;
     bool is_doubtful = s->is_doubtful || site->footprint.may_signal;
-    WLS_PUSH(
-        s->group->arena, &s->now.sides[side],
-        (wls_open_access){.site = number,
-                          .barrier = WLS_NONE,
-                          .signal = WLS_NONE,
-                          .came_by = WLS_NONE,
-                          .distance = distance_of(s, side, site),
-                          .issued = s->waves[side].issued[site->order],
-                          .result = wls_new_result(s->group, site),
-                          .flags = WLS_OPEN_OWN_BLOCK | (is_doubtful ? WLS_OPEN_DOUBTFUL : 0)});
+    WLS_PUSH(s->group->arena, &s->now.sides[side],
+             (wls_open_access){.site = number,
+                               .barrier = WLS_NONE,
+                               .signal = WLS_NONE,
+                               .came_by = WLS_NONE,
+                               .distance = distance_of(s, side, site),
+                               .issued = s->waves[side].issued[site->order],
+                               .result = wls_new_result(s->group, site),
+                               .flags = WLS_OPEN_OWN_BLOCK | (is_doubtful ? WLS_OPEN_DOUBTFUL : 0) |
+                                        (s->turn->is_doubtful ? 0 : WLS_OPEN_UNPARTED),
+                               .trips_since = WLS_THIS_TRIP});
     if (s->is_mirrored)
         compare_with_open(s, side, site);
     s->now.may_be_blank &= (site->use & (WLS_WRITES_LDS | WLS_LDS_TRANSFER)) != WLS_WRITES_LDS;
@@ -408,9 +409,25 @@ static void leave_block(search *s, wls_open_state *state, unsigned side, uint32_
         }
 }
 
+static bool goes_round(const search *s, const wls_crossing *crossing)
+{
+    const wls_lane_graph *graph = &s->group->graph;
+    for (unsigned side = 0; side < 2; side++) {
+        uint32_t edge = crossing->edges[side];
+        if (edge != WLS_NONE &&
+            wls_retreats(graph->original, &graph->original->edges[graph->original_edges[edge]]))
+            return true;
+    }
+    return false;
+}
+
 static void cross(search *s, wls_open_state *state, uint32_t edge)
 {
     const wls_schedule *schedule = s->schedule;
+    /* Only the comparison of stored values asks, and the first pass makes none. */
+    if (s->conflicts->judge.values.probed && goes_round(s, &schedule->crossings[edge]))
+        for (unsigned side = 0; side < 2; side++)
+            wls_count_trip(&state->sides[side]);
     for (unsigned side = 0; side < 2 && s->turn->kind == WLS_MOVE_BRANCH; side++)
         if (moves(s, side))
             leave_block(s, state, side, schedule->crossings[edge].edges[side],

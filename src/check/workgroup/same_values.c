@@ -17,7 +17,8 @@ enum {
 typedef struct sample {
     uint64_t name;
     uint32_t number;
-    bool is_opaque; /* the number means nothing */
+    bool is_opaque;    /* the number means nothing */
+    bool is_of_a_trip; /* a loop gives it a new value each time round */
 } sample;
 
 struct wls_symbol_sample {
@@ -33,12 +34,13 @@ static uint64_t mix(uint64_t a, uint64_t b)
 
 static sample opaque(uint64_t identity, unsigned item)
 {
-    return (sample){mix(identity, item), 0, true};
+    return (sample){mix(identity, item), .is_opaque = true};
 }
 
 static sample sum_of(sample a, sample b)
 {
-    return (sample){a.name + b.name, a.number + b.number, a.is_opaque || b.is_opaque};
+    return (sample){a.name + b.name, a.number + b.number, a.is_opaque || b.is_opaque,
+                    a.is_of_a_trip || b.is_of_a_trip};
 }
 
 /* Some function of the two, which gives 0 for two zeros. */
@@ -46,12 +48,12 @@ static sample function_of(sample a, sample b)
 {
     return (sample){a.name || b.name ? mix(a.name, b.name) : 0,
                     a.number || b.number ? (uint32_t)mix(a.number, b.number) : 0,
-                    a.is_opaque || b.is_opaque};
+                    a.is_opaque || b.is_opaque, a.is_of_a_trip || b.is_of_a_trip};
 }
 
 static sample constant(uint32_t number)
 {
-    return (sample){number, number, false};
+    return (sample){.name = number, .number = number};
 }
 
 static sample sample_value(wls_value_judge *judge, wls_lane_value value, unsigned item,
@@ -142,8 +144,9 @@ static sample work_out_symbol(wls_value_judge *judge, uint32_t number, unsigned 
     const wls_lane_recipe *recipe = &symbol->recipe;
     uint64_t identity = mix(number, UINT64_MAX);
     if (symbol->is_group_uniform)
-        return (sample){identity, (uint32_t)identity & wls_symbol_bits(values, number, item),
-                        false};
+        return (sample){.name = identity,
+                        .number = (uint32_t)identity & wls_symbol_bits(values, number, item),
+                        .is_of_a_trip = wls_is_born_in_loop(group, symbol->birth)};
     if (depth >= MOST_DEPTH || judge->work++ >= MOST_WORK)
         return opaque(identity, item);
     if (wls_can_fold(recipe->kind) || recipe->kind == WLS_TERM_FUNCTION)
@@ -181,13 +184,37 @@ static sample sample_value(wls_value_judge *judge, wls_lane_value value, unsigne
                                 sample_symbol(judge, value.spread, item, depth)));
 }
 
+/* One work-item's own bit of a mask. The same register may hold other lanes in another wave. */
+static sample sample_lane_bit(wls_value_judge *judge, wls_lane_value mask, unsigned item,
+                              unsigned depth)
+{
+    const wls_lane_values *values = judge->group->graph.values;
+    wls_known_bits bits = wls_lane_bits(values, mask, item);
+    unsigned place = item % 32;
+    if (!(bits.unknown >> place & 1))
+        return constant(bits.ones >> place & 1);
+    if (wls_is_same_in_group(values, mask))
+        return function_of(sample_value(judge, mask, item, depth), constant(place + 1));
+    const wls_lane_recipe *recipe = &values->symbols.items[mask.base].recipe;
+    bool carries = wls_lane_number(values, mask, item) & wls_symbol_bits(values, mask.base, item);
+    if (mask.spread || carries || depth >= MOST_DEPTH || judge->work++ >= MOST_WORK ||
+        (recipe->kind != WLS_TERM_BALLOT && !wls_is_bitwise(recipe->kind)))
+        return opaque(mix(mask.base, mask.spread), item);
+    if (recipe->kind == WLS_TERM_BALLOT)
+        return sample_value(judge, recipe->operands[0], item, depth + 1);
+    sample all = constant(recipe->kind);
+    for (unsigned i = 0; i < 2; i++)
+        all = function_of(all, sample_lane_bit(judge, recipe->operands[i], item, depth + 1));
+    return all;
+}
+
 /* ---- What sites store ---- */
 
 typedef struct stored {
     int64_t start, end;
     sample value;
+    sample condition; /* its bit of EXEC */
     uint8_t wave, side;
-    bool runs;
 } stored;
 
 typedef WLS_LIST(stored) stored_list;
@@ -202,14 +229,17 @@ static sample sample_stored(wls_value_judge *judge, const wls_site *site, unsign
     if (!data)
         return opaque(site->instruction, item);
     sample value = sample_operand(judge, site->block, site->instruction, data, item, 0);
+    if (data->use & WLS_HIGH_HALF) {
+        value.name = function_of(value, constant(0)).name;
+        value.number >>= 16;
+    }
     if (operation->access_bytes < 4)
-        value.number = value.number >> (data->use & WLS_HIGH_HALF ? 16 : 0) &
-                       ((1u << 8 * operation->access_bytes) - 1);
+        value.number &= (1u << 8 * operation->access_bytes) - 1;
     return value;
 }
 
 static void list_stored(wls_value_judge *judge, const wls_site *site, unsigned wave, unsigned side,
-                        stored_list *list)
+                        bool with_conditions, stored_list *list)
 {
     const wls_lane_values *values = judge->group->graph.values;
     const wls_lds_footprint *footprint = &site->footprint;
@@ -222,11 +252,16 @@ static void list_stored(wls_value_judge *judge, const wls_site *site, unsigned w
             uint32_t size = footprint->is_tile
                                 ? wls_lane_number(values, footprint->tile_bytes, item)
                                 : footprint->bytes;
-            stored now = {start,         start + size,  sample_stored(judge, site, item, second),
-                          (uint8_t)wave, (uint8_t)side, lanes.sure >> lane & 1};
+            stored now = {.start = start,
+                          .end = start + size,
+                          .value = sample_stored(judge, site, item, second),
+                          .wave = (uint8_t)wave,
+                          .side = (uint8_t)side};
+            if (with_conditions)
+                now.condition = sample_lane_bit(judge, footprint->exec[lane / 32], item, 0);
             const stored *last = list->count ? &list->items[list->count - 1] : &now;
             if (!list->count || last->start != start || last->wave != wave || last->side != side ||
-                last->value.name != now.value.name || last->runs != now.runs)
+                last->value.name != now.value.name || last->condition.name != now.condition.name)
                 WLS_PUSH(judge->group->arena, list, now);
         }
     judge->work += values->lanes;
@@ -238,10 +273,15 @@ static int by_start(const void *left, const void *right)
     return WLS_ORDER(a->start, b->start);
 }
 
-static wls_likeness compare_two(const stored *a, const stored *b)
+static bool are_equal(sample a, sample b, bool is_same_trip)
+{
+    return a.name == b.name && (is_same_trip || !a.is_of_a_trip);
+}
+
+static wls_likeness compare_two(const stored *a, const stored *b, bool is_same_trip)
 {
     bool in_step = a->start == b->start && a->end == b->end;
-    if (a->value.name == b->value.name && (in_step || a->value.name == 0))
+    if (are_equal(a->value, b->value, is_same_trip) && (in_step || a->value.name == 0))
         return WLS_SAME_VALUES;
     bool differ = !a->value.is_opaque && !b->value.is_opaque &&
                   (a->value.number != b->value.number || !in_step);
@@ -249,12 +289,12 @@ static wls_likeness compare_two(const stored *a, const stored *b)
 }
 
 static wls_likeness compare_all(wls_value_judge *judge, const wls_site *const sites[2],
-                                const uint32_t waves[2])
+                                const uint32_t waves[2], bool is_same_trip)
 {
     stored_list all = {0};
     for (unsigned side = 0; side < 2; side++)
         for (uint32_t left = waves[side]; left; left &= left - 1)
-            list_stored(judge, sites[side], wls_first_wave(left), side, &all);
+            list_stored(judge, sites[side], wls_first_wave(left), side, false, &all);
     WLS_SORT(&all, by_start);
     wls_likeness worst = WLS_SAME_VALUES;
     for (uint32_t i = 0; i < all.count && worst != WLS_OTHER_VALUES; i++) {
@@ -263,26 +303,26 @@ static wls_likeness compare_all(wls_value_judge *judge, const wls_site *const si
             if (judge->work++ >= MOST_WORK)
                 return WLS_MAX(worst, WLS_UNKNOWN_VALUES);
             if (a->side != b->side && a->wave != b->wave)
-                worst = WLS_MAX(worst, compare_two(a, b));
+                worst = WLS_MAX(worst, compare_two(a, b, is_same_trip));
         }
     }
     return worst;
 }
 
-static bool covers(wls_value_judge *judge, const wls_site *const sites[2], const uint32_t waves[2])
+static bool covers(wls_value_judge *judge, const wls_site *const sites[2], const uint32_t waves[2],
+                   bool is_same_trip)
 {
     stored_list lists[2] = {0};
     for (unsigned side = 0; side < 2; side++)
-        list_stored(judge, sites[side], wls_first_wave(waves[side]), side, &lists[side]);
-    bool same_mask =
-        !memcmp(sites[0]->footprint.exec, sites[1]->footprint.exec, sizeof(wls_lane_value[2]));
+        list_stored(judge, sites[side], wls_first_wave(waves[side]), side, true, &lists[side]);
     for (uint32_t i = 0, at = 0; i < lists[0].count; i++) {
         const stored *a = &lists[0].items[i];
         uint32_t tried = 0;
         for (; tried < lists[1].count; tried++, at = (at + 1) % lists[1].count) {
             const stored *b = &lists[1].items[at];
-            if (a->start == b->start && a->end == b->end && a->value.name == b->value.name &&
-                (b->runs || same_mask))
+            if (a->start == b->start && a->end == b->end &&
+                are_equal(a->value, b->value, is_same_trip) &&
+                (b->condition.name == 1 || are_equal(a->condition, b->condition, is_same_trip)))
                 break;
         }
         if (tried == lists[1].count)
@@ -311,7 +351,7 @@ static void want(wls_value_judge *judge, const wls_site *site)
 }
 
 static wls_likeness ask(wls_value_judge *judge, const wls_site *const sites[2],
-                        const uint32_t waves[2], bool for_cover)
+                        const uint32_t waves[2], bool is_same_trip, bool for_cover)
 {
     if (!judge->probed) {
         want(judge, sites[0]);
@@ -319,27 +359,31 @@ static wls_likeness ask(wls_value_judge *judge, const wls_site *const sites[2],
         return WLS_SAME_VALUES;
     }
     const wls_site *first = judge->group->sites;
-    uint32_t asked[] = {(uint32_t)(sites[0] - first), (uint32_t)(sites[1] - first), waves[0],
-                        waves[1], for_cover};
+    uint32_t asked[] = {(uint32_t)(sites[0] - first),
+                        (uint32_t)(sites[1] - first),
+                        waves[0],
+                        waves[1],
+                        is_same_trip,
+                        for_cover};
     uint32_t answer = wls_map_get(&judge->answers, (wls_text){(const char *)asked, sizeof asked});
     if (answer != WLS_NONE || judge->work >= MOST_WORK)
         return answer == WLS_NONE ? WLS_UNKNOWN_VALUES : answer;
-    answer = !for_cover                    ? compare_all(judge, sites, waves)
-             : covers(judge, sites, waves) ? WLS_SAME_VALUES
-                                           : WLS_UNKNOWN_VALUES;
+    answer = !for_cover ? compare_all(judge, sites, waves, is_same_trip)
+             : covers(judge, sites, waves, is_same_trip) ? WLS_SAME_VALUES
+                                                         : WLS_UNKNOWN_VALUES;
     wls_text key = {wls_duplicate(judge->group->arena, asked, 1, sizeof asked), sizeof asked};
     return *wls_map_at(judge->group->arena, &judge->answers, key) = answer;
 }
 
 wls_likeness wls_compare_stored(wls_value_judge *judge, const wls_site *const sites[2],
-                                const uint32_t waves[2])
+                                const uint32_t waves[2], bool is_same_trip)
 {
-    return ask(judge, sites, waves, false);
+    return ask(judge, sites, waves, is_same_trip, false);
 }
 
 bool wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
-                       const unsigned waves[2])
+                       const unsigned waves[2], bool is_same_trip)
 {
     uint32_t bits[] = {UINT32_C(1) << waves[0], UINT32_C(1) << waves[1]};
-    return ask(judge, sites, bits, true) == WLS_SAME_VALUES;
+    return ask(judge, sites, bits, is_same_trip, true) == WLS_SAME_VALUES;
 }

@@ -23,12 +23,13 @@ typedef struct wls_value_judge {
 } wls_value_judge;
 
 /* Wherever one wave of `waves[0]` at the first site meets another of `waves[1]` at the second. The
- * two addresses must be exact but for a base that they share. */
+ * two addresses must be exact but for a base that they share. Unless the two are on the same trip,
+ * what a loop computes may differ between them. */
 wls_likeness wls_compare_stored(wls_value_judge *judge, const wls_site *const sites[2],
-                                const uint32_t waves[2]);
+                                const uint32_t waves[2], bool is_same_trip);
 /* Whether all that wave `waves[0]` writes at the first site, wave `waves[1]` writes too at the
  * second. */
 bool wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
-                       const unsigned waves[2]);
+                       const unsigned waves[2], bool is_same_trip);
 
 #endif

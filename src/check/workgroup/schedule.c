@@ -322,8 +322,10 @@ static void branch_together(builder *b, const pair_state *s)
 {
     const wls_branch_role *role = &b->choices->branches[s->at[0].block];
     const wls_branch_role *other = &b->choices->branches[s->at[1].block];
-    bool may_part =
-        !(role->is_uniform && other->is_uniform) && !role->tests_exec && !role->steers_barriers;
+    bool go_alike = role->is_uniform && other->is_uniform &&
+                    !(s->is_aligned &&
+                      wls_tests_differ(b->choices, (uint32_t[]){s->at[0].block, s->at[1].block}));
+    bool may_part = !go_alike && !role->only_skips && !role->steers_barriers;
     b->turn.kind = WLS_MOVE_BRANCH;
     b->turn.movers = BOTH;
     b->turn.is_lost = is_suspect(role) || is_suspect(other);
@@ -407,7 +409,7 @@ static void branch_alone(builder *b, const pair_state *s, unsigned side)
             continue;
         next.has_guessed |= ways > 1 && given == WLS_NONE && !leads && role->steers_barriers;
         next.are_adrift |= b->turn.is_lost;
-        next.are_guarded |= is_open && !role->is_uniform && !role->tests_exec;
+        next.are_guarded |= is_open && !role->is_uniform && !role->only_skips;
         if (leads && !add_decision(b, &next, side, edge)) {
             b->turn.is_lost = true;
             continue;

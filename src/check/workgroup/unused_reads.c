@@ -37,12 +37,14 @@ static bool is_full(const wls_term *exec)
 }
 
 /* Whether the write may leave alone some lanes that the read filled. */
-static bool is_narrower(const wls_group *group, const wls_site *read, wls_point write)
+static bool is_narrower(const wls_group *group, const wls_site *read, wls_point write,
+                        bool is_same_trip)
 {
     wls_values *values = wls_values_of(group->analyses);
     const wls_term *exec = wls_exec_at(values, write);
     wls_point at_read = {group->graph.blocks[read->block].original, read->instruction};
-    return !is_full(exec) && exec != wls_exec_at(values, at_read);
+    return !is_full(exec) && (exec != wls_exec_at(values, at_read) ||
+                              (!is_same_trip && wls_is_born_in_loop(group, exec->birth)));
 }
 
 static unsigned bits_within(wls_registers result, wls_registers registers)
@@ -66,8 +68,8 @@ static wls_result_state scan_block(const wls_group *group, const wls_site *read,
                 return WLS_RESULT_USED;
             written |= bits;
         }
-        if (written &&
-            !is_narrower(group, read, (wls_point){group->graph.blocks[block].original, i}))
+        if (written && !is_narrower(group, read,
+                                    (wls_point){group->graph.blocks[block].original, i}, from_read))
             held &= ~written;
     }
     return (wls_result_state)held;

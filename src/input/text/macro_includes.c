@@ -1,10 +1,10 @@
 #include "input/text/macro_includes.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "input/input_limits.h"
 #include "input/text/includes.h"
 #include "input/text/lookalikes.h"
-#include "base/hash.h"
 
 /* A macro hides the directive of the same name, but only in that exact case. These spellings are
  * left open for our own use. */
