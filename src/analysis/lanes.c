@@ -2,6 +2,7 @@
 
 #include "analysis/conditions.h"
 #include "analysis/lane_evaluator.h"
+#include "analysis/uniformity.h"
 #include "base/bits.h"
 
 enum {
@@ -60,6 +61,19 @@ static wls_lane_use use_of(wls_probe probe)
                                                                       : WLS_AS_ADDRESS;
 }
 
+/* A subroutine needs a copy for each place that it returns to. A branch that picks a wave for each
+ * trip, as `wave == i` does, is a mask of waves. */
+static wls_lane_use use_of_condition(const follower *f, uint32_t block, wls_term *condition)
+{
+    if (wls_jump_target(f->problem.values, block))
+        return WLS_AS_ADDRESS;
+    const wls_operation *branch = wls_operation_at(f->cfg->function, f->cfg->blocks[block].end - 1);
+    return condition && condition->has_merge && !wls_tests_exec(branch) &&
+                   !wls_is_group_uniform(f->problem.values, condition)
+               ? WLS_AS_MASK
+               : WLS_JUST_TO_READ;
+}
+
 static void name_block(follower *f, wls_lane_demand *demand, uint32_t block)
 {
     const wls_block *span = &f->cfg->blocks[block];
@@ -76,12 +90,10 @@ static void name_block(follower *f, wls_lane_demand *demand, uint32_t block)
     }
     if (is_idle(f, block))
         return;
-    /* A subroutine needs a copy for each place that it returns to. */
-    bool is_jump = wls_jump_target(values, block) != NULL;
     for (uint32_t edge = span->first_edge; edge < span->first_edge + span->edge_count; edge++) {
-        f->problem.conditions[edge] = wls_edge_condition(values, &f->cfg->edges[edge]);
-        wls_demand_lanes(demand, f->problem.conditions[edge], block,
-                         is_jump ? WLS_AS_ADDRESS : WLS_JUST_TO_READ);
+        wls_term *condition = wls_edge_condition(values, &f->cfg->edges[edge]);
+        f->problem.conditions[edge] = condition;
+        wls_demand_lanes(demand, condition, block, use_of_condition(f, block, condition));
     }
 }
 

@@ -242,6 +242,20 @@ wls_lds_footprint wls_lds_footprint_of(wls_lane_values *values, const wls_target
     return footprint;
 }
 
+bool wls_part_of_read(const wls_operation *read, const wls_lds_footprint *whole, unsigned nth,
+                      wls_lds_footprint *part)
+{
+    unsigned words = read->access_bytes / 4u;
+    if (read->encoding != WLS_DS || whole->is_anywhere || (words < 2 && !pair_stride(read)) ||
+        strstr(wls_mnemonic_name(read->mnemonic), "_tr"))
+        return false;
+    *part = *whole;
+    part->address.constant += 4 * (nth % words) + (nth >= words ? (uint32_t)whole->second : 0);
+    part->second = 0;
+    part->sure_bytes = part->bytes = 4;
+    return true;
+}
+
 wls_lds_footprint wls_footprint_from(const wls_function *function, uint32_t instruction,
                                      wls_lane_values *values, const wls_lane_value *readings)
 {

@@ -37,7 +37,6 @@ typedef struct wls_lds_footprint {
     bool is_tile;
     bool is_anywhere; /* there is no formula, or the descriptor is not known */
     bool may_signal;  /* a tensor transfer that may arrive at a barrier in LDS when it is done */
-
 } wls_lds_footprint;
 
 /* The register that the address comes from; WLS_NONE for a tensor transfer, or with no formula. */
@@ -46,6 +45,10 @@ uint32_t wls_lds_address_register(const wls_operation *operation);
 wls_lds_footprint wls_lds_footprint_of(wls_lane_values *values, const wls_target *target,
                                        const wls_operation *operation, wls_lane_value address,
                                        const wls_lane_value exec[2]);
+/* The part of a read that goes to the nth register of its result. False if lanes exchange what they
+ * read, or if the result is one register. */
+bool wls_part_of_read(const wls_operation *read, const wls_lds_footprint *whole, unsigned nth,
+                      wls_lds_footprint *part);
 
 enum {
     WLS_MOST_FOOTPRINT_PROBES = 8

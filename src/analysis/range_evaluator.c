@@ -86,6 +86,11 @@ static wls_range widen(explorer *walk, const wls_term *term, const wls_range *ra
         wls_interval rounded = {0, UINT32_MAX};
         round_out(&rounded, range->parts[i], 1);
         round_out(&rounded, range->parts[i], WLS_SIGN_BIT);
+        /* A counter that stays below some limit cannot wrap round to a value that is tested for. */
+        if (bounds.count) {
+            round_out(&rounded, range->parts[i], WLS_SIGN_BIT - 1);
+            round_out(&rounded, range->parts[i], UINT32_MAX);
+        }
         for (uint32_t k = 0; k < bounds.count; k++)
             round_out(&rounded, range->parts[i], bounds.items[k]);
         wider = wls_range_join(wider, wls_range_between(rounded.low, rounded.high));

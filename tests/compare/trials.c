@@ -36,9 +36,10 @@ static uint64_t hash_effects(wls_arena *arena, const group_run *run)
         phases[effect->wave] += effect->kind == GROUP_BARRIER;
         uint64_t hash = stir(stir(effect->address, effect->opcode),
                              wls_hash(effect->data, sizeof effect->data));
-        hash = stir(stir(hash, phases[effect->wave]), (uint64_t)effect->kind << 32 |
-                                                          effect->space << 24 | effect->wave << 16 |
-                                                          effect->lane << 8 | effect->size);
+        /* No other wave sees private memory, so a barrier means nothing to it. */
+        uint32_t phase = effect->space == SPACE_PRIVATE ? 0 : phases[effect->wave];
+        hash = stir(stir(hash, phase), (uint64_t)effect->kind << 32 | effect->space << 24 |
+                                           effect->wave << 16 | effect->lane << 8 | effect->size);
         for (unsigned byte = 0; byte < effect->size; byte += 4) {
             uint64_t place[] = {effect->address + byte,
                                 effect->space == SPACE_PRIVATE ? 3u + effect->lane : effect->space,

@@ -79,7 +79,7 @@ class Shapes(CommandTest):
         count = ("s_cmp_eq_u32 s4, 0; s_cbranch_scc1 .La; s_mov_b32 s20, {first}; .La:; "
                  "s_cmp_eq_u32 s4, 0; s_cbranch_scc0 .Lb; s_mov_b32 s20, s5; .Lb:; ")
         loop = (".Lloop:; ds_write_b32 v1, v3{mark}; " + SYNC + "ds_read_b32 v9, v2; {sync}v_add_u32 v8, v8, v9; "
-                "s_sub_u32 s20, s20, 1; s_cbranch_scc0 .Lloop")
+                "s_sub_u32 s20, s20, 1; s_cbranch_scc0 .Lloop; s_barrier")
         self.expect(count.format(first="s4") + loop.format(mark="", sync=SYNC))
         self.expect(count.format(first="s4") + loop.format(mark=" !lds-race-missing-barrier",
                                                            sync="s_waitcnt 0; "))
@@ -149,9 +149,7 @@ class Shapes(CommandTest):
         counted = "v_mov_b32 v5, s10; "
         self.expect(loop.format(value="", sync=""))
         self.expect(loop.format(value=counted, sync=SYNC))
-        report = self.report(loop.format(value=counted, sync="")
-                             + " !lds-race-missing-barrier")
-        self.assertGreater(report["summary"]["lds_unproved"], 0)
+        self.expect(loop.format(value=counted, sync=""), unproved=2)
 
     def test_what_a_branch_chooses_differs_between_waves_if_the_branch_does(self):
         def chosen(test, first, second):
@@ -165,7 +163,8 @@ class Shapes(CommandTest):
             self.expect(chosen("s_cmp_eq_u32 s4, 0; ", *values) + stored)
             self.expect(chosen("s_cmp_eq_u32 s4, 0; ", *values) + tested)
             self.expect(chosen(ON_DATA, *values) + stored, unproved=1)
-            self.expect(chosen(ON_DATA, *values) + tested, unproved=2)
+        self.expect(chosen(ON_DATA, "s4", "s5") + tested, unproved=2)
+        self.report(chosen(ON_DATA, 0, 1) + tested.replace("v2", "v2 !lds-race-missing-barrier"))
         self.expect(chosen("s_cmp_eq_u32 s6, 0; ", "s4", "s5") + tested, unproved=2)
 
     def test_waves_may_part_at_a_branch_on_exec(self):
@@ -178,6 +177,32 @@ class Shapes(CommandTest):
 
     def test_a_result_that_is_never_used_is_harmless(self):
         self.expect("ds_write_b32 v1, v3; ds_read_b32 v9, v2; " + SYNC)
+
+    def test_only_the_used_part_of_a_wide_read_can_race(self):
+        pair = "ds_write_b32 v1, v3; ds_read2_b32 v[10:11], v1 offset1:64{}; s_waitcnt 0; "
+        self.expect(pair.format("") + "v_mov_b32 v8, v10")
+        self.expect(pair.format(" !lds-race-missing-barrier") + "v_mov_b32 v8, v11")
+        wide = ("v_lshlrev_b32 v4, 3, v0; v_xor_b32 v5, 512, v4; ds_write_b32 v5, v3 offset:4; "
+                "ds_read_b64{} v[10:11], v4{}; s_waitcnt 0; v_mov_b32 v8, v10")
+        self.expect(wide.format("", ""))
+        self.expect(wide.format("_tr_b16", " !lds-race-missing-barrier"))
+
+    def test_a_copy_of_its_own_that_may_hold_the_same_is_no_race(self):
+        self.expect("v_and_b32 v4, 252, v1; global_load_dword v5, v4, s[8:9]; s_waitcnt 0; "
+                    "v_mul_f32 v5, 2.0, v5; ds_write_b32 v4, v5; ds_read_b32 v8, v4", unproved=2)
+
+    def test_waves_may_take_turns(self):
+        self.expect("v_and_b32 v4, 252, v1; s_mov_b32 s10, 0; .L:; s_cmp_eq_u32 s10, s6; "
+                    "s_cbranch_scc0 .K; ds_read_b32 v9, v4; s_waitcnt 0; v_add_u32 v9, v9, v3; "
+                    "ds_write_b32 v4, v9; .K:; " + SYNC + "s_add_u32 s10, s10, 1; "
+                    "s_cmp_lt_u32 s10, 4; s_cbranch_scc1 .L; ds_read_b32 v8, v4")
+
+    def test_only_the_first_trip_is_the_first(self):
+        for kind in ["u32", "i32"]:
+            self.expect("s_mov_b32 s10, 0; .L:; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 .K; s_barrier; "
+                        ".K:; ds_write_b32 v1, v3; " + SYNC + "ds_read_b32 v9, v2; s_waitcnt 0; "
+                        f"v_add_u32 v8, v8, v9; s_add_u32 s10, s10, 1; s_cmp_lt_{kind} s10, s4; "
+                        "s_cbranch_scc1 .L")
 
     def test_a_later_trip_with_fewer_lanes_does_not_replace_a_result(self):
         self.expect("ds_write_b32 v1, v3; s_mov_b32 s10, 0; .L:; s_mov_b64 exec, -1; "

@@ -101,6 +101,32 @@ static bool is_unused(wls_judge *judge, const wls_encounter *e, const wls_site *
                             wls_new_result(judge->group, e->site));
 }
 
+/* A wide read may bring more than is wanted, and then only the rest can race. */
+static bool meets_only_unused_parts(wls_judge *judge, const wls_encounter *e, const wls_site *first,
+                                    bool same_base)
+{
+    wls_group *group = judge->group;
+    const wls_site *read = first->use == WLS_READS_LDS ? first : e->site;
+    if (read->use != WLS_READS_LDS || wls_new_result(group, read) == WLS_RESULT_USED)
+        return false;
+    for (unsigned nth = 0; nth < read->result.count; nth++) {
+        wls_lds_footprint part;
+        if (!wls_part_of_read(wls_operation_at(group->function, read->instruction),
+                              &read->footprint, nth, &part))
+            return false;
+        if (!wls_may_be_used(&judge->results, read, read->block, true,
+                             (wls_result_state)(1u << nth)))
+            continue;
+        wls_byte_set bytes = wls_place_footprint(&group->sets, &part);
+        const wls_meeting *meeting =
+            wls_meeting_of(&group->sets, read == first ? &bytes : &first->bytes,
+                           read == first ? &e->site->bytes : &bytes, same_base);
+        if (find_waves(group, e, meeting->waves[WLS_MAY_MEET], (unsigned[2]){0}))
+            return false;
+    }
+    return true;
+}
+
 static bool is_plain_write(const wls_site *site)
 {
     return (site->use & (WLS_WRITES_LDS | WLS_LDS_ATOMIC)) == WLS_WRITES_LDS;
@@ -118,39 +144,45 @@ static bool is_same_trip(const wls_encounter *e, unsigned trips_since)
            !(trips_since & (trips_since - 1));
 }
 
-static bool has_copy_of(wls_judge *judge, const wls_encounter *e, const wls_site *write,
-                        const unsigned waves[2])
+static wls_likeness compare_own_copy(wls_judge *judge, const wls_encounter *e,
+                                     const wls_site *write, const unsigned waves[2])
 {
     wls_group *group = judge->group;
-    for (uint32_t i = e->own->count; i-- > 0;) {
+    wls_likeness best = WLS_OTHER_VALUES;
+    for (uint32_t i = e->own->count; best != WLS_SAME_VALUES && i-- > 0;) {
         const wls_site *own = &group->sites[e->own->items[i].site];
         if (!is_plain_write(own) || !is_exact(own) || own->bytes.base != write->bytes.base ||
             (e->own->items[i].flags & WLS_OPEN_STALE) ||
             !wls_may_touch(&write->bytes, &own->bytes, true))
             continue;
         const wls_meeting *meeting = wls_meeting_of(&group->sets, &write->bytes, &own->bytes, true);
-        if ((meeting->waves[WLS_MAY_MEET][waves[0]] >> waves[1] & 1) &&
+        if (!(meeting->waves[WLS_MAY_MEET][waves[0]] >> waves[1] & 1))
+            continue;
+        wls_likeness likeness =
             wls_stores_it_too(&judge->values, (const wls_site *[]){write, own}, waves,
-                              is_same_trip(e, e->own->items[i].trips_since)))
-            return true;
+                              is_same_trip(e, e->own->items[i].trips_since));
+        best = WLS_MIN(best, likeness);
     }
-    return false;
+    return best;
 }
 
-/* Whether every reader has itself written what the other wave's write gives. */
-static bool reads_own_copy(wls_judge *judge, const wls_encounter *e, const wls_site *write,
-                           const uint32_t *meeting)
+/* A read is harmless if every reader has itself written what the other wave's write gives. */
+static wls_judgement_kind judge_read(wls_judge *judge, const wls_encounter *e,
+                                     const wls_site *write, const uint32_t *meeting)
 {
     /* The reader's open accesses are those of any path, and it may have gone by another. */
-    if (!(e->open->flags & WLS_OPEN_UNPARTED))
-        return false;
+    wls_likeness worst = e->open->flags & WLS_OPEN_UNPARTED ? WLS_SAME_VALUES : WLS_UNKNOWN_VALUES;
     for (uint32_t firsts = e->waves[0]; firsts; firsts &= firsts - 1) {
         unsigned wave = wls_first_wave(firsts);
-        for (uint32_t left = partners(judge->group, e, meeting, wave); left; left &= left - 1)
-            if (!has_copy_of(judge, e, write, (unsigned[]){wave, wls_first_wave(left)}))
-                return false;
+        for (uint32_t left = partners(judge->group, e, meeting, wave); left; left &= left - 1) {
+            wls_likeness likeness =
+                compare_own_copy(judge, e, write, (unsigned[]){wave, wls_first_wave(left)});
+            if (likeness == WLS_OTHER_VALUES)
+                return WLS_COLLIDES;
+            worst = WLS_MAX(worst, likeness);
+        }
     }
-    return true;
+    return worst == WLS_SAME_VALUES ? WLS_HARMLESS : WLS_UNDECIDED;
 }
 
 /* Two writes. Those that may be meant to store the same need a proof that they do not. */
@@ -258,13 +290,14 @@ wls_judgement wls_judge_encounter(wls_judge *judge, const wls_encounter *e)
         bool has_values = group->has_shape && same_base && is_plain_write(first) && is_exact(first);
         if (has_values && is_plain_write(second) && is_exact(second))
             judgement.kind = judge_writes(judge, e, first);
-        else if (has_values && !(second->use & WLS_WRITES_LDS) &&
-                 reads_own_copy(judge, e, first, meeting->waves[WLS_MAY_MEET]))
-            judgement.kind = WLS_HARMLESS;
+        else if (has_values && !(second->use & WLS_WRITES_LDS))
+            judgement.kind = judge_read(judge, e, first, meeting->waves[WLS_MAY_MEET]);
         is_doubtful = is_doubtful || judgement.kind == WLS_HARMLESS ||
                       !is_sure(judge, e, first, meeting, &judgement);
     }
     if (judgement.kind != WLS_HARMLESS && is_doubtful)
         judgement.kind = WLS_UNDECIDED;
+    else if (judgement.kind == WLS_COLLIDES && meets_only_unused_parts(judge, e, first, same_base))
+        judgement.kind = WLS_HARMLESS;
     return judgement;
 }

@@ -78,7 +78,7 @@ static sample sample_operand(wls_value_judge *judge, uint32_t block, uint32_t in
     return sum_of(low, rest);
 }
 
-/* What a load gives depends only on its address, which is the sum of its operands. */
+/* What a load gives depends only on its kind and its address, which is the sum of its operands. */
 static sample sample_load(wls_value_judge *judge, uint32_t block, uint32_t instruction,
                           unsigned item, unsigned depth)
 {
@@ -91,7 +91,7 @@ static sample sample_load(wls_value_judge *judge, uint32_t block, uint32_t instr
             address =
                 sum_of(address, sample_operand(judge, block, instruction, operand, item, depth));
     }
-    return function_of(address, constant(1));
+    return function_of(address, constant(operation->mnemonic + 1u));
 }
 
 /* Not one of private memory, where equal addresses are different places. */
@@ -309,26 +309,33 @@ static wls_likeness compare_all(wls_value_judge *judge, const wls_site *const si
     return worst;
 }
 
-static bool covers(wls_value_judge *judge, const wls_site *const sites[2], const uint32_t waves[2],
-                   bool is_same_trip)
+static wls_likeness compare_as_copy(const stored *a, const stored *copy, bool is_same_trip)
+{
+    bool runs_too =
+        copy->condition.name == 1 || are_equal(a->condition, copy->condition, is_same_trip);
+    return a->start == copy->start && a->end == copy->end && runs_too
+               ? compare_two(a, copy, is_same_trip)
+               : WLS_OTHER_VALUES;
+}
+
+static wls_likeness compare_copies(wls_value_judge *judge, const wls_site *const sites[2],
+                                   const uint32_t waves[2], bool is_same_trip)
 {
     stored_list lists[2] = {0};
     for (unsigned side = 0; side < 2; side++)
         list_stored(judge, sites[side], wls_first_wave(waves[side]), side, true, &lists[side]);
-    for (uint32_t i = 0, at = 0; i < lists[0].count; i++) {
-        const stored *a = &lists[0].items[i];
-        uint32_t tried = 0;
-        for (; tried < lists[1].count; tried++, at = (at + 1) % lists[1].count) {
-            const stored *b = &lists[1].items[at];
-            if (a->start == b->start && a->end == b->end &&
-                are_equal(a->value, b->value, is_same_trip) &&
-                (b->condition.name == 1 || are_equal(a->condition, b->condition, is_same_trip)))
-                break;
+    wls_likeness worst = WLS_SAME_VALUES;
+    for (uint32_t i = 0; i < lists[0].count && worst != WLS_OTHER_VALUES; i++) {
+        wls_likeness best = WLS_OTHER_VALUES;
+        /* The copy is mostly in the same lane. */
+        for (uint32_t n = 0; n < lists[1].count && best != WLS_SAME_VALUES; n++) {
+            wls_likeness likeness = compare_as_copy(
+                &lists[0].items[i], &lists[1].items[(i + n) % lists[1].count], is_same_trip);
+            best = WLS_MIN(best, likeness);
         }
-        if (tried == lists[1].count)
-            return false;
+        worst = WLS_MAX(worst, best);
     }
-    return true;
+    return worst;
 }
 
 /* ---- Asking ---- */
@@ -368,9 +375,8 @@ static wls_likeness ask(wls_value_judge *judge, const wls_site *const sites[2],
     uint32_t answer = wls_map_get(&judge->answers, (wls_text){(const char *)asked, sizeof asked});
     if (answer != WLS_NONE || judge->work >= MOST_WORK)
         return answer == WLS_NONE ? WLS_UNKNOWN_VALUES : answer;
-    answer = !for_cover ? compare_all(judge, sites, waves, is_same_trip)
-             : covers(judge, sites, waves, is_same_trip) ? WLS_SAME_VALUES
-                                                         : WLS_UNKNOWN_VALUES;
+    answer = for_cover ? compare_copies(judge, sites, waves, is_same_trip)
+                       : compare_all(judge, sites, waves, is_same_trip);
     wls_text key = {wls_duplicate(judge->group->arena, asked, 1, sizeof asked), sizeof asked};
     return *wls_map_at(judge->group->arena, &judge->answers, key) = answer;
 }
@@ -381,9 +387,9 @@ wls_likeness wls_compare_stored(wls_value_judge *judge, const wls_site *const si
     return ask(judge, sites, waves, is_same_trip, false);
 }
 
-bool wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
-                       const unsigned waves[2], bool is_same_trip)
+wls_likeness wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
+                               const unsigned waves[2], bool is_same_trip)
 {
     uint32_t bits[] = {UINT32_C(1) << waves[0], UINT32_C(1) << waves[1]};
-    return ask(judge, sites, bits, is_same_trip, true) == WLS_SAME_VALUES;
+    return ask(judge, sites, bits, is_same_trip, true);
 }

@@ -28,8 +28,8 @@ typedef struct wls_value_judge {
 wls_likeness wls_compare_stored(wls_value_judge *judge, const wls_site *const sites[2],
                                 const uint32_t waves[2], bool is_same_trip);
 /* Whether all that wave `waves[0]` writes at the first site, wave `waves[1]` writes too at the
- * second. */
-bool wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
-                       const unsigned waves[2], bool is_same_trip);
+ * second. The answer is unknown only if it does write those bytes. */
+wls_likeness wls_stores_it_too(wls_value_judge *judge, const wls_site *const sites[2],
+                               const unsigned waves[2], bool is_same_trip);
 
 #endif

@@ -109,16 +109,14 @@ static void add_probe(lister *l, uint32_t instruction, unsigned number, bool spl
     WLS_PUSH(l->group->arena, &l->probes, (wls_probe){instruction, (uint16_t)number, splits});
 }
 
-/* What it stores, and where in memory it loads from. Two words of a descriptor are its base. */
+/* What it stores, and where in memory it loads from. */
 static void probe_sources(lister *l, uint32_t instruction, const wls_operation *operation)
 {
     for (unsigned i = 0; i < operation->operand_count; i++) {
         const wls_operand *operand = &operation->operands[i];
-        bool is_data = operand->role == WLS_ROLE_DATA || operand->role == WLS_ROLE_DATA1;
         if (!(operand->use & WLS_READ) || (operand->use & WLS_HIDDEN))
             continue;
-        bool is_whole = is_data || operation->encoding == WLS_TENSOR;
-        for (unsigned n = 0; n < operand->registers.count && (is_whole || n < 2); n++)
+        for (unsigned n = 0; n < operand->registers.count; n++)
             add_probe(l, instruction, operand->registers.first + n, false);
     }
 }
