@@ -86,11 +86,6 @@ static wls_range widen(explorer *walk, const wls_term *term, const wls_range *ra
         wls_interval rounded = {0, UINT32_MAX};
         round_out(&rounded, range->parts[i], 1);
         round_out(&rounded, range->parts[i], WLS_SIGN_BIT);
-        /* A counter that stays below some limit cannot wrap round to a value that is tested for. */
-        if (bounds.count) {
-            round_out(&rounded, range->parts[i], WLS_SIGN_BIT - 1);
-            round_out(&rounded, range->parts[i], UINT32_MAX);
-        }
         for (uint32_t k = 0; k < bounds.count; k++)
             round_out(&rounded, range->parts[i], bounds.items[k]);
         wider = wls_range_join(wider, wls_range_between(rounded.low, rounded.high));
@@ -167,6 +162,8 @@ static bool cross(void *context, const wls_copy *copy, uint32_t edge, wls_fact_l
         const wls_term *term = renewals->items[i].term;
         wls_term *before = renewals->items[i].before[walk->incoming_index[edge]];
         wls_range range = wls_range_meet(wls_evaluate_term(facts, before), *term->range);
+        if (wls_retreats(walk->cfg, &walk->cfg->edges[edge]))
+            range = wls_range_meet(range, renewals->items[i].after_first_trip);
         if (range.count == 0)
             return false;
         walk->histories[term->id].may_be_zero |= ~range.ones;

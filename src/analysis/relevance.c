@@ -5,6 +5,7 @@
 #include "analysis/relevance.h"
 
 #include "analysis/conditions.h"
+#include "analysis/counters.h"
 #include "analysis/loop_exits.h"
 #include "base/bits.h"
 
@@ -146,8 +147,7 @@ static bool is_idle(const wls_function *function, uint32_t branch, const uint64_
     return true;
 }
 
-/* Compiled code tests EXEC at each `if` that lanes may disagree on, and few of those are related.
- */
+/* Compiled code tests EXEC at each `if` that lanes may disagree on, and few of those relate. */
 static void drop_minor_branches(const wls_cfg *cfg, const wls_findings *findings, wls_arena *arena,
                                 wls_term **of_edge)
 {
@@ -289,7 +289,8 @@ static void demand_term(liveness *live, wls_term *term, uint32_t block)
 static void add_renewal(liveness *live, wls_term *term, uint32_t block)
 {
     uint32_t count = live->cfg->blocks[block].incoming_count;
-    wls_renewal renewal = {term, WLS_NEW_RAW(live->arena, wls_term *, count)};
+    wls_renewal renewal = {term, WLS_NEW_RAW(live->arena, wls_term *, count),
+                           wls_range_after_first_trip(live->values, term)};
     for (uint32_t i = 0; i < count; i++) {
         const wls_edge *edge = wls_incoming(live->cfg, block, i);
         renewal.before[i] = wls_term_before_edge(live->values, edge, term);

@@ -10,6 +10,7 @@
 typedef struct wls_renewal {
     wls_term *term;
     wls_term **before; /* that value's name along each of the block's incoming edges */
+    wls_range after_first_trip;
 } wls_renewal;
 
 typedef WLS_LIST(wls_renewal) wls_renewals;

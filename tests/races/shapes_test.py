@@ -198,11 +198,26 @@ class Shapes(CommandTest):
                     "s_cmp_lt_u32 s10, 4; s_cbranch_scc1 .L; ds_read_b32 v8, v4")
 
     def test_only_the_first_trip_is_the_first(self):
-        for kind in ["u32", "i32"]:
-            self.expect("s_mov_b32 s10, 0; .L:; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 .K; s_barrier; "
-                        ".K:; ds_write_b32 v1, v3; " + SYNC + "ds_read_b32 v9, v2; s_waitcnt 0; "
-                        f"v_add_u32 v8, v8, v9; s_add_u32 s10, s10, 1; s_cmp_lt_{kind} s10, s4; "
-                        "s_cbranch_scc1 .L")
+        def loop(start, is_first, step, mark=""):
+            return (f"s_mov_b32 s10, {start}; .L:; s_cmp_{is_first}; s_cbranch_scc1 .K; s_barrier; "
+                    f".K:; ds_write_b32 v1, v3{mark}; " + SYNC + "ds_read_b32 v9, v2; s_waitcnt 0; "
+                    f"v_add_u32 v8, v8, v9; s_add_u32 s10, s10, {step}; s_cmp_lg_u32 s10, s4; "
+                    "s_cbranch_scc1 .L")
+
+        race = " !lds-race-missing-barrier"
+        self.expect(loop(0, "eq_u32 s10, 0", 1))
+        self.expect(loop(0, "lt_i32 s10, 1", 1))
+        self.expect(loop(8, "gt_i32 s10, 7", -1))
+        self.expect(loop("s5", "eq_u32 s10, s5", 64))
+        self.report(loop("s5", "le_i32 s10, s5", -1, race))
+        self.report(loop(-2, "eq_u32 s10, 0", 1, race))
+        self.report(loop(0, "eq_u32 s10, 0", 0x40000000, race))
+
+    def test_lanes_under_one_mask_need_not_run_together(self):
+        """Lane (i, j) of a 16 by 16 group divides a[i][k] by a[k][k] if j == k and i > k."""
+        self.report("v_and_b32 v4, 15, v0; v_lshrrev_b32 v5, 4, v0; v_mul_u32_u24 v6, 68, v4; "
+                    "v_cmpx_eq_u32 vcc, s4, v4; v_cmpx_lt_u32 vcc, s4, v5; ds_read_b32 v8, v6; "
+                    "s_waitcnt 0; ds_write_b32 v1, v8; s_mov_b64 exec, -1; " + SYNC)
 
     def test_a_later_trip_with_fewer_lanes_does_not_replace_a_result(self):
         self.expect("ds_write_b32 v1, v3; s_mov_b32 s10, 0; .L:; s_mov_b64 exec, -1; "

@@ -1,7 +1,7 @@
 /* A lane whose mask is not known is taken to run for some input, as a branch that is not known is
- * taken to go both ways. Two such lanes need not run for the same input, so they collide only under
- * one mask or in a scenario, and only if no mask is there to pick a single wave. A mask that is
- * unknown only because its arithmetic is not modelled proves nothing. */
+ * taken to go both ways. Two such lanes need not run for the same input, so they collide only in a
+ * scenario (or, within one wave, under one mask), and only if no mask is there to pick a single
+ * wave. A mask that is unknown only because its arithmetic is not modelled proves nothing. */
 #include "check/workgroup/judge.h"
 
 static bool is_one_wave(const wls_encounter *e)
@@ -241,8 +241,8 @@ static bool is_sure(wls_judge *judge, const wls_encounter *e, const wls_site *fi
         judgement->certainty = WLS_MEET_IF_BOTH;
         if (!find_waves(group, e, meeting->waves[WLS_MEET_IF_BOTH], judgement->waves))
             return false;
-        if (!has_same_mask(first, second) && (wls_pairs_wave_with_itself(group, e) ||
-                                              !meet_in_a_scenario(judge, e, first, judgement)))
+        if (wls_pairs_wave_with_itself(group, e) ? !has_same_mask(first, second)
+                                                 : !meet_in_a_scenario(judge, e, first, judgement))
             return false;
     }
     if (is_one_wave(e))
