@@ -216,6 +216,16 @@ static wls_term *count_below(const wls_computation *work)
     return sum(t, count_ones(t, both(t, work->a, below)), work->b);
 }
 
+/* Swaps the halves, then the halves of each of those, and so on. */
+static wls_term *reverse(wls_terms *t, wls_term *a)
+{
+    for (uint32_t size = 16, low = 0xffff; size; size /= 2, low ^= low << size) {
+        wls_term *down = with(t, WLS_TERM_AND, with(t, WLS_TERM_SHIFT_RIGHT_BY, a, size), low);
+        a = either(t, down, with(t, WLS_TERM_MULTIPLY, with(t, WLS_TERM_AND, a, low), 1u << size));
+    }
+    return a;
+}
+
 static wls_term *compute_word(const wls_computation *work)
 {
     wls_terms *t = work->terms;
@@ -270,6 +280,8 @@ static wls_term *compute_word(const wls_computation *work)
                       with(t, WLS_TERM_MULTIPLY, b, 1 << 16));
     case WLS_DO_COUNT_ONES:
         return sum(t, count_ones(t, a), b);
+    case WLS_DO_REVERSE:
+        return reverse(t, a);
     case WLS_DO_COUNT_BELOW:
         return count_below(work);
     default: /* WLS_DO_FIND_ONE */

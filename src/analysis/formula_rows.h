@@ -36,6 +36,7 @@ typedef enum wls_operator {
     WLS_DO_SET_BIT,     /* A with bit B set to `amount` */
     WLS_DO_COUNT_ONES,  /* of A, plus B */
     WLS_DO_COUNT_BELOW, /* the ones of A that stand for lanes from `amount` to this one, plus B */
+    WLS_DO_REVERSE,     /* A with its bits in the opposite order */
     WLS_DO_FIND_ONE,    /* the number of A's lowest set bit, or -1 */
     WLS_DO_READ_LANE,   /* A in lane B */
     WLS_DO_READ_FIRST,  /* A in the first running lane */

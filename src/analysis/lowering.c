@@ -201,10 +201,9 @@ wls_term *wls_lower(const wls_register_reader *reader, const wls_formula *formul
 wls_term *wls_lower_operation(const wls_register_reader *reader, const wls_operation *operation,
                               unsigned number)
 {
-    if (operation->mnemonic == WLS_OP_V_SWAP_B32) {
-        bool is_first = number == operation->operands[0].registers.first;
-        return read_running(reader, operation->operands[is_first].registers.first);
-    }
+    wls_formula copies[2];
+    if (wls_find_copies(operation, copies))
+        return wls_lower(reader, &copies[number == copies[1].result.first], number);
     wls_formula formula;
     wls_term *term = NULL;
     for (unsigned half = 0; !term && half <= WLS_SECOND; half += WLS_SECOND)

@@ -15,6 +15,13 @@ static bool is_plain_constant(const wls_operand *operand, unsigned bits)
     return bits < 64 || operand->value >= LEAST_INLINE;
 }
 
+/* The factors of a 64-bit multiply-add have 32 bits. */
+static unsigned bits_of_source(const wls_operand *operand, const wls_formula_row *row)
+{
+    bool is_factor = row->first == WLS_DO_MULTIPLY && operand->role != WLS_ROLE_SRC2;
+    return is_factor && row->amount == 32 ? 32 : row->bits;
+}
+
 static wls_formula_source source_of(const wls_operation *operation, const wls_operand *operand,
                                     const wls_formula_row *row)
 {
@@ -27,7 +34,8 @@ static wls_formula_source source_of(const wls_operation *operation, const wls_op
         source.registers = operand->registers;
     } else if (operand->kind == WLS_OPERAND_SPECIAL) {
         source.is_constant = operand->value == WLS_SPECIAL_NULL;
-    } else if (operand->kind == WLS_OPERAND_CONSTANT && is_plain_constant(operand, row->bits)) {
+    } else if (operand->kind == WLS_OPERAND_CONSTANT &&
+               is_plain_constant(operand, bits_of_source(operand, row))) {
         int64_t value = operand->value;
         if (operation->encoding == WLS_SOPK)
             value = row->is_signed ? (int16_t)value : (uint16_t)value;
@@ -201,5 +209,31 @@ bool wls_find_formula(const wls_operation *operation, unsigned half, wls_formula
     if (formula->is_vector)
         return fit_vector(operation, half, row, formula);
     fit_scalar(operation, row, formula);
+    return true;
+}
+
+bool wls_find_copies(const wls_operation *operation, wls_formula copies[2])
+{
+    bool swaps = operation->mnemonic == WLS_OP_V_SWAP_B32;
+    if (!swaps && (operation->mnemonic != WLS_OP_V_PK_MOV_B32 || operation->field_count ||
+                   operation->modifiers))
+        return false;
+    const wls_operand *operands = operation->operands;
+    for (unsigned i = 0; i < 2; i++) {
+        wls_formula_source source = source_of(operation, &operands[swaps ? !i : 1 + i],
+                                              wls_formula_row_of(WLS_OP_V_MOV_B32));
+        unsigned half = operation->op_sel >> i & 1;
+        source.is_constant &= !half;
+        if (source.registers.count)
+            source.registers = (wls_registers){(uint16_t)(source.registers.first + half), 1};
+        unsigned result = swaps ? operands[i].registers.first : operands[0].registers.first + i;
+        copies[i] = (wls_formula){.first = WLS_DO_MOVE,
+                                  .bits = 32,
+                                  .is_vector = true,
+                                  .result = {(uint16_t)result, 1},
+                                  .a = source,
+                                  .b = zero,
+                                  .c = zero};
+    }
     return true;
 }

@@ -37,6 +37,8 @@ typedef struct wls_formula {
  * s_not, v_subrev and the like come out in the general form. `half` is WLS_SECOND for the second
  * instruction of a VOPD pair, else 0. */
 bool wls_find_formula(const wls_operation *operation, unsigned half, wls_formula *formula);
+/* For v_swap_b32 and v_pk_mov_b32, which make two copies at once. */
+bool wls_find_copies(const wls_operation *operation, wls_formula copies[2]);
 
 static inline bool wls_reads_carry(const wls_formula *formula)
 {

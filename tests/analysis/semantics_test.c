@@ -200,13 +200,19 @@ static bool try_instruction(bench *b, const char *text)
     return has_compared;
 }
 
-static bool try_form(const char *target, const char *name, const wls_form *form, uint64_t seed)
+static bench new_bench(loaded *program, uint64_t seed)
 {
-    loaded *program = load_assembly(target, "s_endpgm\n");
     bench b = {&program->arena, &program->cfg.function->target,
                wls_values_of(wls_analyses_of(&program->cfg)), .seed = seed};
     b.before = new_wave_registers(b.arena, b.target);
     b.after = new_wave_registers(b.arena, b.target);
+    return b;
+}
+
+static bool try_form(const char *target, const char *name, const wls_form *form, uint64_t seed)
+{
+    loaded *program = load_assembly(target, "s_endpgm\n");
+    bench b = new_bench(program, seed);
     bool has_compared = false;
     for (unsigned i = 0; i < TRIES; i++)
         has_compared |= try_instruction(&b, random_instruction(&b, name, form));
@@ -245,8 +251,31 @@ TEST(every_row_agrees_with_the_executor)
     assert_int_equal(untested, 0);
 }
 
+TEST(pairs_of_copies_and_negative_factors_agree_too)
+{
+    static const struct {
+        const char *target, *text;
+    } cases[] = {
+        {"gfx950", "v_swap_b32 v0, v1"},
+        {"gfx950", "v_pk_mov_b32 v[0:1], v[0:1], s[2:3] op_sel:[1,0]"},
+        {"gfx950", "v_pk_mov_b32 v[0:1], s[2:3], s[2:3] op_sel:[0,1]"},
+        {"gfx950", "v_pk_mov_b32 v[0:1], 0, -1"},
+        {"gfx1030", "v_mad_u64_u32 v[0:1], null, 0xfffff400, s3, v[2:3]"},
+        {"gfx1030", "v_mad_i64_i32 v[0:1], null, v4, 0xfffff400, v[2:3]"},
+    };
+    for (size_t i = 0; i < WLS_COUNT_OF(cases); i++) {
+        loaded *program = load_assembly(cases[i].target, "s_endpgm\n");
+        bench b = new_bench(program, i);
+        assert_true(try_instruction(&b, cases[i].text));
+        unload(program);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_row_agrees_with_the_executor)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_row_agrees_with_the_executor),
+        cmocka_unit_test(pairs_of_copies_and_negative_factors_agree_too),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
