@@ -76,12 +76,18 @@ static bool is_demanded(wls_bit_demand bits)
 
 /* Generalising */
 
+/* The ones below the lowest zero. */
+static uint32_t low_run_of(uint32_t bits)
+{
+    return bits & ~(bits + 1);
+}
+
 /* Leaves of the value its table and the bits of `mask`, a run of low ones, and names the rest after
  * the merge. False if nothing is left. */
 static bool generalise(explorer *walk, const wls_term *merge, uint32_t mask, wls_lane_value *value)
 {
     const wls_lane_symbol *base = &walk->lanes->symbols.items[value->base];
-    mask &= (base->range.zeros ^ (base->range.zeros + 1)) & base->range.zeros;
+    mask &= low_run_of(base->range.zeros);
     if (value->spread || (value->table == 0 && mask == 0))
         return false;
     wls_lane_value known = {.table = value->table, .constant = value->constant & mask};
@@ -177,22 +183,29 @@ static uint32_t most_exact_values(const explorer *walk, const wls_term *merge, b
     return WLS_MAX(uncounted, WLS_MIN(most, affordable));
 }
 
+/* The low bits that adding it leaves alone. It may be known only here, as the group's size is. */
+static uint32_t bits_below_step(explorer *walk, wls_term *step)
+{
+    wls_range range = wls_lane_range(walk->lanes, wls_evaluate_lanes(walk->problem.terms, step, 0));
+    return low_run_of(range.zeros | step->range->zeros);
+}
+
 /* For a value that has come round a loop. False if nothing can be kept of it. */
 static bool limit_trips(explorer *walk, const wls_term *merge, wls_term *next,
                         wls_lane_value *value)
 {
     wls_bit_demand bits = wls_bits_demanded(walk->problem.demand, merge);
     bool is_stale = wls_lane_value_birth(walk->lanes, *value) >= merge->birth;
-    if (!is_worth_a_copy(walk, merge, *value))
-        return !is_stale || generalise(walk, merge, 0, value);
-    history *past = history_of(walk, merge);
     wls_term *step = step_of(merge, next);
+    uint32_t left_alone = step && is_demanded(bits) ? bits_below_step(walk, step) : 0;
+    if (!is_worth_a_copy(walk, merge, *value))
+        return !is_stale || generalise(walk, merge, bits.reaches_address ? left_alone : 0, value);
+    history *past = history_of(walk, merge);
     if (!is_stale && has_room_for(walk, &past->exact, *value, most_exact_values(walk, merge, step)))
         return true;
     uint32_t mask = bits.low_bits ? UINT32_MAX >> __builtin_clz(bits.low_bits) : 0;
-    uint32_t step_bits = step ? ~step->range->zeros : 1;
     wls_lane_value general = *value;
-    if (generalise(walk, merge, mask | ((step_bits & -step_bits) - 1), &general) &&
+    if (generalise(walk, merge, mask | left_alone, &general) &&
         has_room_for(walk, &past->general, general, MOST_ROTATING)) {
         *value = general;
         return true;
@@ -369,8 +382,13 @@ static uint32_t join(void *context, const wls_copy *copy, wls_fact kept, uint32_
         wls_is_same_in_wave(walk->lanes, b))
         return keep(walk, common_bits(walk, term_of(walk, kept), a, b));
     wls_lane_value weaker = walk->lanes->symbols.items[a.base].is_group_uniform ? b : a;
+    const wls_lane_symbol *symbols = walk->lanes->symbols.items;
+    uint32_t agreed = low_run_of(~(a.constant ^ b.constant) & symbols[a.base].range.zeros &
+                                 symbols[b.base].range.zeros);
+    wls_term *merge = term_of(walk, kept);
+    bool keeps_stride = a.table && wls_bits_demanded(walk->problem.demand, merge).reaches_address;
     if (a.table != b.table || a.spread || b.spread ||
-        !generalise(walk, term_of(walk, kept), 0, &weaker))
+        !generalise(walk, merge, keeps_stride ? agreed : 0, &weaker))
         return WLS_NONE;
     return keep(walk, weaker);
 }

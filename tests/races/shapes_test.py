@@ -191,6 +191,20 @@ class Shapes(CommandTest):
         self.expect("v_and_b32 v4, 252, v1; global_load_dword v5, v4, s[8:9]; s_waitcnt 0; "
                     "v_mul_f32 v5, 2.0, v5; ds_write_b32 v4, v5; ds_read_b32 v8, v4", unproved=2)
 
+    def test_a_stride_keeps_waves_apart_on_any_trips(self):
+        def loop(stride, offset=0):
+            return (f"v_add_u32 v4, {offset}, v1; s_mov_b32 s10, 0; .L:; ds_write_b32 v4, v3; "
+                    f"v_add_u32 v4, {stride}, v4; s_add_u32 s10, s10, 1; s_cmp_lt_u32 s10, s4; "
+                    "s_cbranch_scc1 .L; " + SYNC + "ds_read_b32 v8, v2")
+
+        self.expect(loop(1024))
+        self.expect(loop(3072, 2))
+        self.expect(loop(1536), unproved=1)
+        self.expect("v_mul_u32_u24 v4, 1024, v3; v_add_u32 v4, v4, v1; ds_write_b32 v4, v3")
+        self.expect("v_mul_u32_u24 v4, 1024, v3; v_add_u32 v4, v4, v1; v_cmpx_ne_u32 vcc, 63, v0; "
+                    "v_cmpx_ne_u32 vcc, 127, v0; v_cmpx_ne_u32 vcc, 191, v0; ds_write_b64 v4, v[2:3]; "
+                    "s_mov_b64 exec, -1", unproved=1)
+
     def test_waves_may_take_turns(self):
         self.expect("v_and_b32 v4, 252, v1; s_mov_b32 s10, 0; .L:; s_cmp_eq_u32 s10, s6; "
                     "s_cbranch_scc0 .K; ds_read_b32 v9, v4; s_waitcnt 0; v_add_u32 v9, v9, v3; "

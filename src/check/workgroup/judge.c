@@ -4,6 +4,8 @@
  * wave. A mask that is unknown only because its arithmetic is not modelled proves nothing. */
 #include "check/workgroup/judge.h"
 
+#include "check/workgroup/strides.h"
+
 static bool is_one_wave(const wls_encounter *e)
 {
     return e->own == NULL;
@@ -125,6 +127,13 @@ static bool meets_only_unused_parts(wls_judge *judge, const wls_encounter *e, co
             return false;
     }
     return true;
+}
+
+static bool are_apart_by_stride(wls_group *group, const wls_encounter *e, const wls_site *first)
+{
+    uint32_t meeting[WLS_MOST_WAVES];
+    return wls_meet_modulo_stride(group, first, e->site, meeting) &&
+           !find_waves(group, e, meeting, (unsigned[2]){0});
 }
 
 static bool is_plain_write(const wls_site *site)
@@ -296,7 +305,7 @@ wls_judgement wls_judge_encounter(wls_judge *judge, const wls_encounter *e)
                       !is_sure(judge, e, first, meeting, &judgement);
     }
     if (judgement.kind != WLS_HARMLESS && is_doubtful)
-        judgement.kind = WLS_UNDECIDED;
+        judgement.kind = are_apart_by_stride(group, e, first) ? WLS_HARMLESS : WLS_UNDECIDED;
     else if (judgement.kind == WLS_COLLIDES && meets_only_unused_parts(judge, e, first, same_base))
         judgement.kind = WLS_HARMLESS;
     return judgement;
