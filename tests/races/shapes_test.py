@@ -78,7 +78,8 @@ class Shapes(CommandTest):
         """Tensile loads its arguments under one of two tests of the same flag."""
         count = ("s_cmp_eq_u32 s4, 0; s_cbranch_scc1 .La; s_mov_b32 s20, {first}; .La:; "
                  "s_cmp_eq_u32 s4, 0; s_cbranch_scc0 .Lb; s_mov_b32 s20, s5; .Lb:; ")
-        loop = (".Lloop:; ds_write_b32 v1, v3{mark}; " + SYNC + "ds_read_b32 v9, v2; {sync}v_add_u32 v8, v8, v9; "
+        loop = (".Lloop:; ds_write_b32 v1, v3{mark}; " + SYNC +
+                "ds_read_b32 v9, v2; {sync}v_add_u32 v8, v8, v9; "
                 "s_sub_u32 s20, s20, 1; s_cbranch_scc0 .Lloop; s_barrier")
         self.expect(count.format(first="s4") + loop.format(mark="", sync=SYNC))
         self.expect(count.format(first="s4") + loop.format(mark=" !lds-race-missing-barrier",
@@ -202,8 +203,8 @@ class Shapes(CommandTest):
         self.expect(loop(1536), unproved=1)
         self.expect("v_mul_u32_u24 v4, 1024, v3; v_add_u32 v4, v4, v1; ds_write_b32 v4, v3")
         self.expect("v_mul_u32_u24 v4, 1024, v3; v_add_u32 v4, v4, v1; v_cmpx_ne_u32 vcc, 63, v0; "
-                    "v_cmpx_ne_u32 vcc, 127, v0; v_cmpx_ne_u32 vcc, 191, v0; ds_write_b64 v4, v[2:3]; "
-                    "s_mov_b64 exec, -1", unproved=1)
+                    "v_cmpx_ne_u32 vcc, 127, v0; v_cmpx_ne_u32 vcc, 191, v0; "
+                    "ds_write_b64 v4, v[2:3]; s_mov_b64 exec, -1", unproved=1)
 
     def test_waves_may_take_turns(self):
         self.expect("v_and_b32 v4, 252, v1; s_mov_b32 s10, 0; .L:; s_cmp_eq_u32 s10, s6; "
