@@ -15,6 +15,7 @@ static bool calls_for_repair(const wls_editor *editor, const wls_function *funct
     if (finding->cure.kind == WLS_CURE_NONE)
         return false;
     if (finding->severity == WLS_ERROR || editor->options.strict || rule->kind == WLS_KIND_RACE ||
+        rule == wls_group_rule_at(WLS_TRANSFER_OVERLAP) ||
         rule == wls_group_rule_at(WLS_TRANSFER_UNPROVED))
         return true;
     if (wls_is_barrier_hint(rule))

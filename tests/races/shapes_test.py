@@ -45,6 +45,11 @@ DIALECTS = {
 SYNC = "s_waitcnt 0; s_barrier; "
 FLAG = "v_mov_b32 v4, 0; v_mov_b32 v5, 1; "  # one address and one value, for every work-item
 ON_DATA = "v_readfirstlane_b32 s10, v3; s_cmp_eq_u32 s10, 0; "
+# s10 is worked out from the loop's count by way of floating point.
+LOOP_AND_TAIL = ("v_cvt_f32_u32 v6, s4; v_rcp_iflag_f32 v6, v6; v_cvt_u32_f32 v6, v6; "
+                 "v_readfirstlane_b32 s10, v6; "
+                 ".Lloop:; {access}; s_sub_u32 s4, s4, 1; s_cbranch_scc0 .Lloop; "
+                 "s_cmp_eq_u32 {tested}, 1; s_cbranch_scc1 .Lend; {tail}; .Lend:")
 
 
 class Shapes(CommandTest):
@@ -284,6 +289,37 @@ class Shapes(CommandTest):
                     "v_add_u32 v4, 1, v4; s_mov_b64 exec, -1; v_readfirstlane_b32 s7, v4; "
                     "s_cmp_eq_u32 s7, 0; s_cbranch_scc1 .Lend; ds_write_b32 v1, v3; " + SYNC
                     + "ds_read_b32 v8, v2; .Lend:; " + SYNC)
+
+    def severities(self, body):
+        findings = sorted(self.report(body)["findings"], key=lambda finding: finding["line"])
+        return [finding["severity"] for finding in findings]
+
+    def test_a_race_past_a_branch_on_a_computed_remainder_is_a_warning(self):
+        """A tail that picks its buffer so may never pick the one that the last trip filled."""
+        write, read = "ds_write_b32 v1, v3", "ds_read_b32 v8, v2 !lds-race-missing-"
+        transfer = "s_lshl_b32 m0, s6, 8; global_load_lds_dword v1, s[8:9]"
+        for access, use, is_repaired in ((write, f"s_barrier; {read}wait", True),
+                                         (write, f"{read}barrier", False),
+                                         (transfer, "ds_read_b32 v8, v1 !lds-dma-overlap", True)):
+            for tested, severity in (("s5", "error"), ("s10", "warning")):
+                body = LOOP_AND_TAIL.format(access=access, tested=tested, tail=use)
+                self.assertEqual(self.severities(body), [severity])
+            options = (self.folder / "k.s", "--workgroup-size", "256", "--rule", "hazard=off")
+            self.run_expecting(0, "fix", *options, "--in-place")
+            left = self.json_expecting(0, "check", *options)["findings"]
+            self.assertEqual(len(left), 0 if is_repaired else 1)
+
+    def test_a_warning_past_such_a_branch_hides_no_error(self):
+        def severities(first_use, rule):
+            tail = (f"ds_write_b32 v1, v3 offset:1024; {first_use}; "
+                    f"ds_read_b32 v9, v2 offset:1024 !{rule}; s_waitcnt 0; v_add_u32 v8, v8, v9")
+            return self.severities(
+                LOOP_AND_TAIL.format(access="ds_write_b32 v1, v3", tested="s10", tail=tail))
+
+        self.assertEqual(severities("s_barrier; ds_read_b32 v8, v2", "lds-race-missing-wait"),
+                         ["error"])
+        self.assertEqual(severities("ds_read_b32 v8, v2 !lds-race-missing-barrier",
+                                    "lds-race-missing-barrier"), ["warning", "error"])
 
     def test_a_barrier_that_only_some_waves_reach(self):
         self.expect("s_cmp_lt_u32 s6, 2; s_cbranch_scc1 .Lon; s_barrier !barrier-count; .Lon:; "

@@ -111,9 +111,11 @@ static wls_branch_role role_of(const wls_choices *choices, uint32_t block)
     const wls_group *group = choices->group;
     const wls_cfg *cfg = &group->graph.cfg;
     const wls_operation *branch = wls_operation_at(group->function, cfg->blocks[block].end - 1);
+    wls_lane_value condition = group->graph.blocks[block].condition;
+    bool is_uniform = wls_is_same_in_group(group->graph.values, condition);
     wls_branch_role role = {
-        .is_uniform =
-            wls_is_same_in_group(group->graph.values, group->graph.blocks[block].condition),
+        .is_uniform = is_uniform,
+        .is_computed = is_uniform && wls_has_computed_symbol(group->graph.values, condition),
         .only_skips = wls_tests_exec(branch) &&
                       !has_own_code_for_no_lanes(group, group->graph.blocks[block].original,
                                                  branch->mnemonic == WLS_OP_S_CBRANCH_EXECZ),

@@ -16,6 +16,7 @@ typedef struct wls_branch_role {
     bool is_uniform;      /* waves that reach it together go the same way */
     bool steers_barriers; /* its ways lead to different barriers */
     bool has_dead_end;    /* one way has no access or barrier ahead */
+    bool is_computed;     /* it tests a uniform result of arithmetic that is not modelled */
     bool only_skips;      /* code that would run with no lane on */
     uint32_t
         waves_testing; /* those that come to it, or to a branch that is taken to agree with it */

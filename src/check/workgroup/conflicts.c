@@ -43,7 +43,9 @@ wls_conflict *wls_note_conflict(wls_conflicts *conflicts, const wls_conflict *co
     /* Of the accesses that one instruction meets, the one that sets the cure explains it best. */
     bool sets_cure = kept->second->instruction == conflict->second->instruction &&
                      !wls_same_wait(&cure, &kept->cure) && last_wave(conflict) <= last_wave(kept);
-    bool replaces = sets_cure || shows_better(group, conflict, kept);
+    bool replaces = conflict->is_past_guess != kept->is_past_guess
+                        ? kept->is_past_guess
+                        : sets_cure || shows_better(group, conflict, kept);
     if (replaces)
         *kept = *conflict;
     kept->cure = cure;

@@ -18,6 +18,7 @@ typedef struct wls_conflict {
     bool is_in_own_code;
     uint32_t distance;
     bool is_only_source;  /* the second can be reading nothing but what the first brings */
+    bool is_past_guess;   /* as the first is; its cure is then taken to close only such accesses */
     const uint32_t *path; /* as in a finding */
     uint32_t path_length;
 } wls_conflict;

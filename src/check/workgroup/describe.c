@@ -42,6 +42,19 @@ static const char *doubt_about_size(reporter *r, unsigned waves_needed)
     return NULL;
 }
 
+/* Why the path between the two may be unable to run; NULL if nothing says so. */
+static const char *doubt_about_path(const reporter *r, const wls_conflict *conflict, bool is_race)
+{
+    if (conflict->is_past_guess)
+        return "a branch after the loop tests a number that could not be worked out; if that is a "
+               "remainder of the loop's count, this path may be unable to run";
+    /* Code with so many ways keeps its state in flags, and few of the ways can run. */
+    if (is_race && r->is_cut_short && conflict->path_length > 0)
+        return "the kernel has too many paths to follow them all, and this one may be unable to "
+               "run";
+    return NULL;
+}
+
 /* ---- One finding for each missing barrier ---- */
 
 static uint64_t order_of(const wls_group *group, const wls_site *site)
@@ -57,7 +70,7 @@ static bool is_parted_by(const wls_group *group, const wls_conflict *conflict,
                          const wls_conflict *other)
 {
     if (other->rule != WLS_RACE_NO_BARRIER || other->is_in_own_code || other == conflict ||
-        other->phase != conflict->phase)
+        other->phase != conflict->phase || (other->is_past_guess && !conflict->is_past_guess))
         return false;
     uint64_t first = order_of(group, conflict->first), second = order_of(group, conflict->second);
     uint64_t barrier = order_of(group, other->second);
@@ -177,8 +190,7 @@ static void report(reporter *r, const wls_conflict *conflict)
     bool is_race = rule->kind == WLS_KIND_RACE && !is_undecided;
     const unsigned *waves = conflict->judgement.waves;
     const char *doubt = is_race ? doubt_about_size(r, WLS_MAX(waves[0], waves[1]) + 1) : NULL;
-    /* Code with so many ways keeps its state in flags, and few of the ways can run. */
-    bool may_not_run = is_race && r->is_cut_short && conflict->path_length > 0;
+    const char *may_not_run = is_undecided ? NULL : doubt_about_path(r, conflict, is_race);
     wls_finding *finding = wls_add_finding(
         group->pass, rule, is_undecided || doubt || may_not_run ? WLS_WARNING : WLS_ERROR,
         group->graph.blocks[conflict->second->block].original, conflict->second->instruction);
@@ -210,8 +222,7 @@ static void report(reporter *r, const wls_conflict *conflict)
     else
         describe_race(r, conflict, finding);
     if (may_not_run)
-        finding->note =
-            "the kernel has too many paths to follow them all, and this one may be unable to run";
+        finding->note = may_not_run;
     if (doubt)
         finding->note =
             wls_format(r->keep,

@@ -17,11 +17,11 @@ uint32_t wls_age_of_open(const wls_wave_state *wave, const wls_open_access *acce
     return age < wave->group->capacities[site->counter] ? age : WLS_NONE;
 }
 
-void wls_wait_for_open(wls_wave_state *wave, const wls_wait *wait)
+void wls_wait_for_open(wls_wave_state *wave, const wls_wait *wait, unsigned flags)
 {
     for (uint32_t i = 0; i < wave->open->count; i++) {
         wls_open_access *access = &wave->open->items[i];
-        if (access->flags & WLS_OPEN_DONE)
+        if ((access->flags & (flags | WLS_OPEN_DONE)) != flags)
             continue;
         wls_counter_id counter = wave->group->sites[access->site].counter;
         if (wls_waits_for(wait, counter) && wls_age_of_open(wave, access) >= wait->count[counter])

@@ -31,7 +31,8 @@ typedef struct wls_wave_state {
 
 /* The weakest wait that proves it done; WLS_NONE if it is done. */
 uint32_t wls_age_of_open(const wls_wave_state *wave, const wls_open_access *access);
-void wls_wait_for_open(wls_wave_state *wave, const wls_wait *wait);
+/* The wait counts only for the accesses that have all of `flags`. */
+void wls_wait_for_open(wls_wave_state *wave, const wls_wait *wait, unsigned flags);
 /* Makes the accesses independent of `issued`, which is then 0. */
 void wls_finish_turn(wls_wave_state *wave);
 

@@ -116,6 +116,13 @@ static void note(search *s, unsigned side, const wls_open_access *access,
         find_path(s, side, access, kept);
 }
 
+/* The flags that an access needs for the conflict's cure to close it. So a warning hides no error.
+ */
+static unsigned flags_cured_by(const wls_conflict *conflict)
+{
+    return conflict->is_past_guess ? WLS_OPEN_PAST_GUESS : 0;
+}
+
 /* Whether the wait that some barrier was found to lack would have closed it. */
 static bool is_cured(const search *s, const wls_open_access *access)
 {
@@ -124,7 +131,8 @@ static bool is_cured(const search *s, const wls_open_access *access)
             ? NULL
             : wls_conflict_at(s->conflicts, WLS_RACE_IN_FLIGHT, access->barrier);
     wls_counter_id counter = site_of(s, access)->counter;
-    return conflict && wls_waits_for(&conflict->cure, counter) &&
+    return conflict && !(flags_cured_by(conflict) & ~access->flags) &&
+           wls_waits_for(&conflict->cure, counter) &&
            access->age_at_barrier >= conflict->cure.count[counter];
 }
 
@@ -218,11 +226,12 @@ static bool are_in_order(const wls_site *a, const wls_site *b)
     return !((a->use | b->use) & WLS_LDS_TRANSFER) || (a->order == b->order && a->use == b->use);
 }
 
-static void assume_barrier(search *s)
+static void assume_barrier(search *s, unsigned flags)
 {
     for (unsigned side = 0; side < 2; side++)
         for (uint32_t i = 0; i < s->now.sides[side].count; i++)
-            s->now.sides[side].items[i].flags |= WLS_OPEN_EXCUSED;
+            if (!(flags & ~s->now.sides[side].items[i].flags))
+                s->now.sides[side].items[i].flags |= WLS_OPEN_EXCUSED;
 }
 
 /* Whether the two can at worst be undecided, and are counted as that already. */
@@ -249,6 +258,7 @@ static void compare_with_open(search *s, unsigned side, const wls_site *site)
     unsigned overlap = wls_pairs_wave_with_itself(s->group, &encounter) ? WLS_OVERLAP_IN_ONE_WAVE
                                                                         : WLS_OVERLAP_ACROSS_WAVES;
     bool lacks_barrier = false;
+    unsigned flags_excused = WLS_OPEN_PAST_GUESS;
     spend(s, open->count);
     for (uint32_t i = open->count; i-- > 0;) {
         const wls_open_access *access = encounter.open = &open->items[i];
@@ -266,22 +276,27 @@ static void compare_with_open(search *s, unsigned side, const wls_site *site)
         spend(s, 8);
         wls_conflict conflict = {.first = first,
                                  .second = site,
+                                 .is_past_guess = access->flags & WLS_OPEN_PAST_GUESS,
                                  .judgement =
                                      wls_judge_encounter(&s->conflicts->judge, &encounter)};
-        if (conflict.judgement.kind != WLS_HARMLESS && s->is_alone)
+        if (conflict.judgement.kind == WLS_HARMLESS)
+            continue;
+        if (s->is_alone) {
             note_overlap(s, access, conflict);
-        else if (conflict.judgement.kind != WLS_HARMLESS)
-            lacks_barrier |= note_race(s, side, access, conflict);
+        } else if (note_race(s, side, access, conflict)) {
+            lacks_barrier = true;
+            flags_excused &= flags_cured_by(&conflict);
+        }
     }
     if (lacks_barrier)
-        assume_barrier(s);
+        assume_barrier(s, flags_excused);
 }
 
 /* ---- Steps ---- */
 
-static void wait_for(search *s, unsigned side, const wls_wait *wait)
+static void wait_for(search *s, unsigned side, const wls_wait *wait, unsigned flags)
 {
-    wls_wait_for_open(&s->waves[side], wait);
+    wls_wait_for_open(&s->waves[side], wait, flags);
     spend(s, s->now.sides[side].count);
     if (!s->is_alone)
         return;
@@ -298,7 +313,7 @@ static void assume_overlap_cured(search *s, unsigned side, const wls_site *site)
     const wls_conflict *overlap =
         wls_conflict_at(s->conflicts, WLS_TRANSFER_OVERLAP, site->instruction);
     if (overlap)
-        wait_for(s, side, &overlap->cure);
+        wait_for(s, side, &overlap->cure, flags_cured_by(overlap));
 }
 
 static void issue(search *s, unsigned side, const wls_group_step *step)
@@ -364,7 +379,7 @@ static void run_steps(search *s)
             if (step->kind == WLS_STEP_ACCESS)
                 issue(s, side, step);
             else if (step->kind == WLS_STEP_WAIT)
-                wait_for(s, side, step->wait);
+                wait_for(s, side, step->wait, 0);
             else if (step->kind == WLS_STEP_EVENTS)
                 s->waves[side].issued[step->order] += step->count;
             else if (step->kind == WLS_STEP_SIGNAL)
@@ -378,6 +393,15 @@ static void run_steps(search *s)
 }
 
 /* ---- Edges ---- */
+
+/* Whether the access is in a loop, and that block is not. */
+static bool has_left_loop(const search *s, const wls_site *site, uint32_t block)
+{
+    const wls_lane_block *blocks = s->group->graph.blocks;
+    const wls_loops *loops = wls_loops_of(s->group->analyses);
+    uint32_t loop = loops->innermost[blocks[site->block].original];
+    return loop != WLS_NONE && !wls_loop_holds(loops, loop, blocks[block].original);
+}
 
 /* Hardware drains a wave as it ends, and the barrier then counts it as there. */
 static void leave_block(search *s, wls_open_state *state, unsigned side, uint32_t lane_edge,
@@ -393,6 +417,8 @@ static void leave_block(search *s, wls_open_state *state, unsigned side, uint32_
             access->result = wls_result_after(tracer, site, block,
                                               access->flags & WLS_OPEN_OWN_BLOCK, access->result);
         access->flags &= (uint8_t)~WLS_OPEN_OWN_BLOCK;
+        if (s->schedule->choices->branches[block].is_computed && has_left_loop(s, site, block))
+            access->flags |= WLS_OPEN_PAST_GUESS;
         if (!ends)
             continue;
         if (next != WLS_NONE && wls_may_be_used(tracer, site, next, false, access->result))
