@@ -8,7 +8,9 @@ void wls_start_conflicts(wls_conflicts *conflicts, wls_group *group, const uint6
     *conflicts = (wls_conflicts){
         .judge = {group, {.group = group}, {.group = group, .probed = probed}, {.group = group}},
         .unproved = wls_new_bits(group->arena, group->function->instruction_count),
+        .states = WLS_NEW(group->arena, wls_arena),
     };
+    wls_free_later(group->arena, conflicts->states);
 }
 
 static unsigned last_wave(const wls_conflict *conflict)

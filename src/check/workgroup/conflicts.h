@@ -34,6 +34,7 @@ typedef struct wls_conflicts {
     uint32_t *by_place[WLS_GROUP_RULE_COUNT]; /* for each instruction: an index plus 1, or 0 */
     uint64_t *unproved;                       /* a bit for each instruction */
     WLS_LIST(wls_write_at_barrier) writes_at_barriers;
+    wls_arena *states; /* each search uses this again, since its states are large */
     bool is_cut_short; /* there were more ways through the kernel than the budget allows */
 } wls_conflicts;
 

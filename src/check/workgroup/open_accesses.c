@@ -118,20 +118,21 @@ static bool merge(wls_open_access *into, const wls_open_access *other)
     return changed;
 }
 
-static void add_to_index(const wls_group *group, wls_open_index *index, uint32_t site)
+static void add_to_index(wls_arena *arena, wls_open_index *index, uint32_t site)
 {
-    WLS_PUSH(group->arena, &index->earlier, index->last_of_site[site]);
+    WLS_PUSH(arena, &index->earlier, index->last_of_site[site]);
     index->last_of_site[site] = index->earlier.count;
 }
 
-bool wls_join_open(const wls_group *group, wls_open_index *index, wls_open_accesses *into,
+bool wls_join_open(wls_arena *arena, wls_open_index *index, wls_open_accesses *into,
                    const wls_open_accesses *from)
 {
-    if (!index->last_of_site)
-        index->last_of_site = WLS_NEW_ARRAY(group->arena, uint32_t, group->site_count);
+    if (into->capacity == 0)
+        *into =
+            (wls_open_accesses){WLS_NEW_RAW(arena, wls_open_access, from->count), 0, from->count};
     index->earlier.count = 0;
     for (uint32_t i = 0; i < into->count; i++)
-        add_to_index(group, index, into->items[i].site);
+        add_to_index(arena, index, into->items[i].site);
     bool changed = false;
     for (uint32_t i = 0; i < from->count; i++) {
         const wls_open_access *access = &from->items[i];
@@ -140,8 +141,8 @@ bool wls_join_open(const wls_group *group, wls_open_index *index, wls_open_acces
             found = index->earlier.items[found - 1];
         changed |= !found || merge(&into->items[found - 1], access);
         if (!found) {
-            WLS_PUSH(group->arena, into, *access);
-            add_to_index(group, index, access->site);
+            WLS_PUSH(arena, into, *access);
+            add_to_index(arena, index, access->site);
         }
     }
     for (uint32_t i = 0; i < into->count; i++)

@@ -52,7 +52,7 @@ typedef struct wls_open_index {
 
 void wls_copy_open(wls_arena *arena, wls_open_accesses *into, const wls_open_accesses *from);
 /* Says whether `into` changed. */
-bool wls_join_open(const wls_group *group, wls_open_index *index, wls_open_accesses *into,
+bool wls_join_open(wls_arena *arena, wls_open_index *index, wls_open_accesses *into,
                    const wls_open_accesses *from);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct search {
     const wls_schedule *schedule;
     wls_group *group;
     wls_conflicts *conflicts;
+    wls_arena *arena; /* for what ends with this search */
     uint64_t *budget;
     bool is_alone;
     bool is_mirrored; /* the sides are of one class and never part, so the first stands for both */
@@ -328,7 +329,7 @@ static void issue(search *s, unsigned side, const wls_group_step *step)
     assume_overlap_cured(s, side, site);
     s->waves[side].issued[site->order] += !site->may_be_skipped;
     bool is_doubtful = s->is_doubtful || site->footprint.may_signal;
-    WLS_PUSH(s->group->arena, &s->now.sides[side],
+    WLS_PUSH(s->arena, &s->now.sides[side],
              (wls_open_access){.site = number,
                                .barrier = WLS_NONE,
                                .signal = WLS_NONE,
@@ -474,14 +475,14 @@ static void give_up(search *s)
 {
     const wls_cfg *cfg = &s->group->graph.cfg;
     if (!s->lost)
-        s->lost = wls_new_bits(s->group->arena, cfg->block_count);
+        s->lost = wls_new_bits(s->arena, cfg->block_count);
     WLS_LIST(wls_position) ahead = {0};
     for (unsigned side = 0; side < 2; side++) {
         const wls_open_accesses *open = &s->now.sides[side];
         for (uint32_t i = 0; i < open->count; i++)
             wls_set_bit(s->conflicts->unproved, site_of(s, &open->items[i])->instruction);
         if (!wls_has_ended(s->turn->at[side]))
-            WLS_PUSH(s->group->arena, &ahead, s->turn->at[side]);
+            WLS_PUSH(s->arena, &ahead, s->turn->at[side]);
     }
     while (ahead.count) {
         wls_position at = ahead.items[--ahead.count];
@@ -489,7 +490,7 @@ static void give_up(search *s)
         for (uint32_t i = 0; i < cfg->blocks[at.block].edge_count; i++) {
             uint32_t next = wls_outgoing(cfg, at.block, i)->to;
             if (!wls_has_bit(s->lost, next))
-                WLS_PUSH(s->group->arena, &ahead, (wls_position){next, 0});
+                WLS_PUSH(s->arena, &ahead, (wls_position){next, 0});
             wls_set_bit(s->lost, next);
         }
     }
@@ -532,7 +533,7 @@ static void take_turn(search *s, uint32_t number)
 static void copy_state(search *s, wls_open_state *into, const wls_open_state *from)
 {
     for (unsigned side = 0; side < 2; side++)
-        wls_copy_open(s->group->arena, &into->sides[side], &from->sides[side]);
+        wls_copy_open(s->arena, &into->sides[side], &from->sides[side]);
     into->may_be_blank = from->may_be_blank;
 }
 
@@ -572,7 +573,7 @@ static bool join(void *context, const wls_edge *edge)
         for (uint32_t i = 0; i < from->sides[side].count; i++)
             from->sides[side].items[i].came_by = number;
         if (!is_only_way)
-            changed |= wls_join_open(s->group, &s->index, &into->sides[side], &from->sides[side]);
+            changed |= wls_join_open(s->arena, &s->index, &into->sides[side], &from->sides[side]);
         spend(s, 4 * (uint64_t)from->sides[side].count);
     }
     return changed;
@@ -581,7 +582,7 @@ static bool join(void *context, const wls_edge *edge)
 static void find_stretches(search *s)
 {
     const wls_cfg *cfg = &s->schedule->cfg;
-    wls_arena *arena = s->group->arena;
+    wls_arena *arena = s->arena;
     WLS_LIST(wls_block) spans = {0};
     WLS_LIST(wls_edge) edges = {0};
     s->stretch_at = WLS_NEW_RAW(arena, uint32_t, cfg->block_count);
@@ -626,11 +627,13 @@ bool wls_find_races(const wls_schedule *schedule, wls_conflicts *conflicts, uint
     search s = {.schedule = schedule,
                 .group = group,
                 .conflicts = conflicts,
+                .arena = conflicts->states,
                 .budget = budget,
                 .is_alone = schedule->waves[1] == 0,
                 .is_mirrored = never_part(schedule)};
     find_stretches(&s);
-    s.states = WLS_NEW_ARRAY(group->arena, wls_open_state, s.stretches.block_count);
+    s.states = WLS_NEW_ARRAY(s.arena, wls_open_state, s.stretches.block_count);
+    s.index.last_of_site = WLS_NEW_ARRAY(s.arena, uint32_t, group->site_count);
     for (unsigned side = 0; side < 2; side++)
         s.waves[side] = (wls_wave_state){.group = group, .open = &s.now.sides[side]};
     s.states[0] = (wls_open_state){.is_reached = true, .may_be_blank = group->is_whole_kernel};
@@ -638,7 +641,8 @@ bool wls_find_races(const wls_schedule *schedule, wls_conflicts *conflicts, uint
     wls_dataflow problem = {
         .name = "search for races", .context = &s, .transfer = transfer, .join = join};
     wls_error ignored; /* a search that does not settle is past its budget too */
-    bool settled = wls_solve(&s.stretches, &problem, group->arena, &ignored) == WLS_OK;
+    bool settled = wls_solve(&s.stretches, &problem, s.arena, &ignored) == WLS_OK;
+    wls_arena_restore(s.arena, (wls_arena_mark){0});
     spend(&s, group->sets.work - work_before);
     return settled && *budget > 0 && !(s.is_alone && schedule->is_cut_short);
 }
