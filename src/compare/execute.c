@@ -274,11 +274,12 @@ static uint32_t count_results(const machine *m)
 
 static void find_results(machine *m, wls_application *source, bool is_pure)
 {
-    wls_formula formula;
+    wls_formula formula, copies[2];
     bool is_exact = !(m->modes[m->site.instruction] & (WLS_MAY_SKIP | WLS_MAY_INDEX)) ||
                     wls_has(m->site.operation, WLS_IS_SALU);
     bool is_modelled =
         is_pure && is_exact && wls_find_formula(m->site.operation, m->site.half, &formula);
+    bool has_copies = is_pure && is_exact && wls_find_copies(m->site.operation, copies);
     if (is_modelled)
         order_comparison(m, &formula);
     wls_term **results = WLS_NEW_RAW(m->proof->arena, wls_term *, count_results(m));
@@ -287,7 +288,9 @@ static void find_results(machine *m, wls_application *source, bool is_pure)
         wls_registers registers = within_file(m, effect->registers);
         for (unsigned i = 0; is_own(m, effect) && i < registers.count; i++, count++) {
             unsigned number = registers.first + i;
-            results[count] = is_modelled ? lower(m, &formula, number) : NULL;
+            if (has_copies)
+                formula = copies[copies[1].result.first == number];
+            results[count] = is_modelled || has_copies ? lower(m, &formula, number) : NULL;
             if (!results[count])
                 results[count] = unknown_result(m, source, count, effect, number);
         }
@@ -452,28 +455,6 @@ static bool load_arguments(machine *m)
     return true;
 }
 
-/* Two copies in one instruction, which no formula can say. */
-static bool copy_pair(machine *m)
-{
-    const wls_instance *site = &m->site;
-    const wls_operation *operation = site->operation;
-    wls_term *results[2] = {0};
-    if (operation->mnemonic == WLS_OP_V_SWAP_B32) {
-        for (unsigned i = 0; i < 2; i++)
-            results[i] =
-                read_register(m, operation->operands[1 - i].registers.first, m->lanes).term;
-    } else if (operation->mnemonic == WLS_OP_V_PK_MOV_B32 && !operation->field_count &&
-               !operation->modifiers) {
-        for (unsigned i = 0; i < 2; i++)
-            results[i] = wls_operand_term(site, WLS_ROLE_SRC0 + i, operation->op_sel >> i & 1);
-    }
-    if (!results[0] || !results[1] ||
-        (m->modes[site->instruction] & (WLS_MAY_SKIP | WLS_MAY_INDEX)))
-        return false;
-    add_results(m, results);
-    return true;
-}
-
 /* So that an instruction after a merge is seen to do what a copy of it on each path does. False
  * unless its inputs are all known on those paths. */
 static bool run_on_each_path(machine *m)
@@ -517,7 +498,7 @@ static void run_half(machine *m, wls_behaviour behaviour)
         read_program_counter(m);
         return;
     }
-    if (load_arguments(m) || copy_pair(m) || add_to_program_counter(m) ||
+    if (load_arguments(m) || add_to_program_counter(m) ||
         (wls_has(operation, WLS_IS_CONTROL) && !behaviour.is_action))
         return;
     if (proof->guess->splits_merges && !behaviour.is_action && !behaviour.reads &&
