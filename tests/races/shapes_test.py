@@ -321,6 +321,20 @@ class Shapes(CommandTest):
         self.assertEqual(severities("ds_read_b32 v8, v2 !lds-race-missing-barrier",
                                     "lds-race-missing-barrier"), ["warning", "error"])
 
+    def test_what_was_found_stands_when_the_graph_of_feasible_paths_is_past_the_budget(self):
+        """Nine flags that are each tested twice make 512 copies of the code between."""
+        def on_flags(branch, label, action):
+            return "".join(f"s_bitcmp1_b32 s4, {bit}; {branch} .L{label}{bit}; "
+                           f"{action.format(10 + bit)}; .L{label}{bit}:; " for bit in range(9))
+
+        sync = "s_waitcnt lgkmcnt(0); s_barrier; "
+        exchange = (f"ds_write_b32 v1, v3; {sync}ds_read_b32 v9, v2; {sync}"
+                    "v_add_u32 v8, v8, v9; ")
+        self.expect("ds_write_b32 v1, v3; s_barrier; ds_read_b32 v8, v2 !lds-race-missing-wait; "
+                    + SYNC + on_flags("s_cbranch_scc1", "load", "global_load_dword v{}, v1, s[8:9]")
+                    + 60 * exchange + on_flags("s_cbranch_scc0", "zero", "v_mov_b32 v{}, 0")
+                    + "global_load_dword v4, v1, s[8:9]; v_add_u32 v8, v8, v4 !missing-wait")
+
     def test_a_barrier_that_only_some_waves_reach(self):
         self.expect("s_cmp_lt_u32 s6, 2; s_cbranch_scc1 .Lon; s_barrier !barrier-count; .Lon:; "
                     "s_barrier")
