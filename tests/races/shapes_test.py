@@ -335,6 +335,15 @@ class Shapes(CommandTest):
                     + 60 * exchange + on_flags("s_cbranch_scc0", "zero", "v_mov_b32 v{}, 0")
                     + "global_load_dword v4, v1, s[8:9]; v_add_u32 v8, v8, v4 !missing-wait")
 
+    def test_fix_leaves_a_race_alone_if_its_path_cannot_run(self):
+        self.expect("s_cmp_lt_u32 s4, 4; s_cbranch_scc0 .Lnone; ds_write_b32 v1, v3; .Lnone:; "
+                    "s_barrier; s_cmp_gt_u32 s4, 8; s_cbranch_scc0 .Lend; ds_read_b32 v8, v2; "
+                    ".Lend:")
+        path = self.folder / "k.s"
+        fixed = self.run_expecting(0, "fix", path, "--workgroup-size", "256", "--rule",
+                                   "hazard=off", "-o", self.folder / "fixed.s")
+        self.assertEqual((self.folder / "fixed.s").read_text(), path.read_text(), fixed.stderr)
+
     def test_a_barrier_that_only_some_waves_reach(self):
         self.expect("s_cmp_lt_u32 s6, 2; s_cbranch_scc1 .Lon; s_barrier !barrier-count; .Lon:; "
                     "s_barrier")

@@ -207,14 +207,15 @@ static void report(reporter *r, const wls_conflict *conflict)
                                          .first_wave = waves[0],
                                          .second_wave = waves[1],
                                          .byte = byte_of(group, conflict)};
+    /* Even a terse finding has its path, which tells whether it stands on another graph. */
+    finding->path = WLS_COPY(r->keep, uint32_t, conflict->path, conflict->path_length);
+    finding->path_length = conflict->path_length;
     if (group->pass->options->terse)
         return;
     const wls_site *sites[] = {conflict->first, conflict->second};
     for (unsigned i = 0; i < WLS_COUNT_OF(sites) && is_race; i++)
         finding->waves.touched[i] =
             wls_bytes_of_wave(&group->sets, &sites[i]->bytes, waves[i], r->keep);
-    finding->path = WLS_COPY(r->keep, uint32_t, conflict->path, conflict->path_length);
-    finding->path_length = conflict->path_length;
     if (rule->kind == WLS_KIND_WAIT)
         describe_overlap(r, conflict, finding);
     else if (is_undecided)
