@@ -309,6 +309,13 @@ class Shapes(CommandTest):
             left = self.json_expecting(0, "check", *options)["findings"]
             self.assertEqual(len(left), 0 if is_repaired else 1)
 
+    def test_that_holds_for_an_access_before_the_loop_but_not_for_one_after_it(self):
+        write = "ds_write_b32 v1, v3; "
+        body = LOOP_AND_TAIL.format(access="s_nop 0", tested="s10",
+                                    tail="ds_read_b32 v8, v2 !lds-race-missing-barrier")
+        self.assertEqual(self.severities(write + body), ["warning"])
+        self.assertEqual(self.severities(body.replace("s_cmp_eq", write + "s_cmp_eq")), ["error"])
+
     def test_a_warning_past_such_a_branch_hides_no_error(self):
         def severities(first_use, rule):
             tail = (f"ds_write_b32 v1, v3 offset:1024; {first_use}; "

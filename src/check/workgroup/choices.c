@@ -187,6 +187,33 @@ bool wls_tests_differ(const wls_choices *choices, const uint32_t blocks[2])
            !wls_lane_value_birth(graph->values, second);
 }
 
+static const uint32_t *find_ended_loops(const wls_group *group)
+{
+    const wls_cfg *cfg = group->pass->cfg;
+    const wls_loops *loops = wls_loops_of(group->analyses);
+    uint32_t *ended = WLS_NEW_ARRAY(group->arena, uint32_t, cfg->block_count), header = WLS_NONE;
+    for (uint32_t rank = 0; rank < cfg->reachable_count; rank++) {
+        uint32_t block = cfg->order[rank];
+        if (wls_is_loop_header(loops, block))
+            header = block;
+        if (header != WLS_NONE && !wls_loop_holds(loops, loops->innermost[header], block))
+            ended[block] = cfg->blocks[header].rank;
+    }
+    return ended;
+}
+
+bool wls_may_test_remainder(const wls_choices *choices, uint32_t block, const wls_site *site)
+{
+    if (!choices->branches[block].is_computed)
+        return false;
+    const wls_group *group = choices->group;
+    const wls_loops *loops = wls_loops_of(group->analyses);
+    uint32_t branch = group->graph.blocks[block].original;
+    uint32_t access = group->graph.blocks[site->block].original, loop = loops->innermost[access];
+    return group->pass->cfg->blocks[access].rank < choices->ended_loops[branch] ||
+           (loop != WLS_NONE && !wls_loop_holds(loops, loop, branch));
+}
+
 /* ---- Barriers ---- */
 
 static void note_barrier_step(wls_choices *choices, uint32_t block, const wls_group_step *step,
@@ -263,6 +290,7 @@ wls_status wls_find_choices(const wls_group *group, wls_choices *choices)
     *choices = (wls_choices){.group = group,
                              .outlooks = search.at_top,
                              .branches = roles,
+                             .ended_loops = find_ended_loops(group),
                              .signallers = {group->waves},
                              .waiters = {group->waves}};
     for (uint32_t block = 0; block < copies->block_count; block++)

@@ -27,6 +27,9 @@ typedef struct wls_choices {
     const wls_group *group;
     const wls_barriers_ahead *outlooks;
     const wls_branch_role *branches;
+    /* For each block of the pass's graph: the rank of the last loop header up to it, if that loop
+     * has ended; else 0. */
+    const uint32_t *ended_loops;
     /* For each barrier, the waves that signal it and those that wait for it. */
     uint32_t signallers[WLS_MOST_NAMED_BARRIERS + 1], waiters[WLS_MOST_NAMED_BARRIERS + 1];
     /* A barrier's number or members are not known, or it completes before all its waves signal. */
@@ -52,6 +55,9 @@ bool wls_tests_agree(const wls_choices *choices, const uint32_t blocks[2], const
 /* Whether the two test different things that follow from the arguments alone, as waves that came
  * different ways may, even at one instruction. */
 bool wls_tests_differ(const wls_choices *choices, const uint32_t blocks[2]);
+/* Whether the branch of that block may test what is left over of the count of a loop that the
+ * access is in, or comes before. */
+bool wls_may_test_remainder(const wls_choices *choices, uint32_t block, const wls_site *site);
 /* Whether named barriers may order the two classes by way of other waves, and not directly. */
 bool wls_are_linked_indirectly(const wls_choices *choices, const uint32_t waves[2]);
 

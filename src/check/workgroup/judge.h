@@ -34,8 +34,8 @@ enum {
     WLS_OPEN_DOUBTFUL = 1 << 3, /* as a turn is */
     WLS_OPEN_EXCUSED = 1 << 4,  /* a barrier that was found missing would have closed it */
     WLS_OPEN_UNPARTED = 1 << 5, /* no unknown branch had taken the other wave another way */
-    /* Its loop has ended, and since then a branch has tested a computed value. That may be what the
-     * loop's count leaves over, and so say which buffer the last trip used. */
+    /* A loop has ended or been skipped since, and then a branch has tested a computed value. That
+     * may be what the loop's count leaves over, and so say which buffer the last trip used. */
     WLS_OPEN_PAST_GUESS = 1 << 6,
 };
 

@@ -395,15 +395,6 @@ static void run_steps(search *s)
 
 /* ---- Edges ---- */
 
-/* Whether the access is in a loop, and that block is not. */
-static bool has_left_loop(const search *s, const wls_site *site, uint32_t block)
-{
-    const wls_lane_block *blocks = s->group->graph.blocks;
-    const wls_loops *loops = wls_loops_of(s->group->analyses);
-    uint32_t loop = loops->innermost[blocks[site->block].original];
-    return loop != WLS_NONE && !wls_loop_holds(loops, loop, blocks[block].original);
-}
-
 /* Hardware drains a wave as it ends, and the barrier then counts it as there. */
 static void leave_block(search *s, wls_open_state *state, unsigned side, uint32_t lane_edge,
                         bool ends)
@@ -418,7 +409,7 @@ static void leave_block(search *s, wls_open_state *state, unsigned side, uint32_
             access->result = wls_result_after(tracer, site, block,
                                               access->flags & WLS_OPEN_OWN_BLOCK, access->result);
         access->flags &= (uint8_t)~WLS_OPEN_OWN_BLOCK;
-        if (s->schedule->choices->branches[block].is_computed && has_left_loop(s, site, block))
+        if (wls_may_test_remainder(s->schedule->choices, block, site))
             access->flags |= WLS_OPEN_PAST_GUESS;
         if (!ends)
             continue;
