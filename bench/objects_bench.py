@@ -1,6 +1,6 @@
 """AITER's code objects, to source and back; and each that has a missing wait, repaired.
 
-It takes seeded samples, unless WAITLESS_ALL_OBJECTS is set; all take about an hour.
+It takes seeded samples, unless WAITLESS_ALL_OBJECTS is set; all take half an hour.
 """
 
 import os
