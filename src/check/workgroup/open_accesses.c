@@ -76,8 +76,8 @@ void wls_count_trip(wls_open_accesses *open)
     for (uint32_t i = 0; i < open->count; i++) {
         uint8_t *trips = &open->items[i].trips_since;
         /* Once the count is in doubt its size is of no use, and the search settles the sooner. */
-        *trips = *trips < WLS_MANY_TRIPS && !(*trips & (*trips - 1)) ? (uint8_t)(*trips << 1)
-                                                                     : WLS_MANY_TRIPS;
+        bool is_exact = *trips < WLS_MANY_TRIPS && !(*trips & (*trips - 1));
+        *trips = (uint8_t)(is_exact ? *trips << 1 : WLS_MANY_TRIPS);
     }
 }
 

@@ -117,11 +117,15 @@ static void note(search *s, unsigned side, const wls_open_access *access,
         find_path(s, side, access, kept);
 }
 
-/* The flags that an access needs for the conflict's cure to close it. So a warning hides no error.
- */
+/* The flags that an access needs for the cure to close it, so that a warning hides no error. */
 static unsigned flags_cured_by(const wls_conflict *conflict)
 {
     return conflict->is_past_guess ? WLS_OPEN_PAST_GUESS : 0;
+}
+
+static bool has_flags(const wls_open_access *access, unsigned flags)
+{
+    return (access->flags & flags) == flags;
 }
 
 /* Whether the wait that some barrier was found to lack would have closed it. */
@@ -132,7 +136,7 @@ static bool is_cured(const search *s, const wls_open_access *access)
             ? NULL
             : wls_conflict_at(s->conflicts, WLS_RACE_IN_FLIGHT, access->barrier);
     wls_counter_id counter = site_of(s, access)->counter;
-    return conflict && !(flags_cured_by(conflict) & ~access->flags) &&
+    return conflict && has_flags(access, flags_cured_by(conflict)) &&
            wls_waits_for(&conflict->cure, counter) &&
            access->age_at_barrier >= conflict->cure.count[counter];
 }
@@ -231,7 +235,7 @@ static void assume_barrier(search *s, unsigned flags)
 {
     for (unsigned side = 0; side < 2; side++)
         for (uint32_t i = 0; i < s->now.sides[side].count; i++)
-            if (!(flags & ~s->now.sides[side].items[i].flags))
+            if (has_flags(&s->now.sides[side].items[i], flags))
                 s->now.sides[side].items[i].flags |= WLS_OPEN_EXCUSED;
 }
 

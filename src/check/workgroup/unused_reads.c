@@ -28,7 +28,7 @@ wls_result_state wls_new_result(const wls_group *group, const wls_site *site)
 {
     /* What follows a fragment is not shown. */
     unsigned count = group->is_launched ? site->result.count : 0;
-    return count == 0 || count >= 8 ? WLS_RESULT_USED : (wls_result_state)((1u << count) - 1);
+    return (wls_result_state)(count == 0 || count >= 8 ? WLS_RESULT_USED : (1u << count) - 1);
 }
 
 static bool is_full(const wls_term *exec)
