@@ -13,6 +13,7 @@
 #include "analysis/lds_footprint.h"
 
 #include "analysis/lane_arithmetic.h"
+#include "isa/pairs.h"
 
 /* The bits of M0 that are an LDS offset: 15:0 up to CDNA3, and 17:0 in the CDNA4 guide. */
 enum {
@@ -41,41 +42,6 @@ static bool adds_lane(const wls_operation *operation)
         return true;
     default:
         return wls_has(operation, WLS_IS_LDS_DMA) && !wls_has(operation, WLS_IS_ASYNC);
-    }
-}
-
-/* For an instruction with two addresses, how many elements each offset counts; else 0. */
-static int32_t pair_stride(const wls_operation *operation)
-{
-    switch (operation->mnemonic) {
-    case WLS_OP_DS_READ2_B32:
-    case WLS_OP_DS_READ2_B64:
-    case WLS_OP_DS_WRITE2_B32:
-    case WLS_OP_DS_WRITE2_B64:
-    case WLS_OP_DS_WRXCHG2_RTN_B32:
-    case WLS_OP_DS_WRXCHG2_RTN_B64:
-    case WLS_OP_DS_LOAD_2ADDR_B32:
-    case WLS_OP_DS_LOAD_2ADDR_B64:
-    case WLS_OP_DS_STORE_2ADDR_B32:
-    case WLS_OP_DS_STORE_2ADDR_B64:
-    case WLS_OP_DS_STOREXCHG_2ADDR_RTN_B32:
-    case WLS_OP_DS_STOREXCHG_2ADDR_RTN_B64:
-        return 1;
-    case WLS_OP_DS_READ2ST64_B32:
-    case WLS_OP_DS_READ2ST64_B64:
-    case WLS_OP_DS_WRITE2ST64_B32:
-    case WLS_OP_DS_WRITE2ST64_B64:
-    case WLS_OP_DS_WRXCHG2ST64_RTN_B32:
-    case WLS_OP_DS_WRXCHG2ST64_RTN_B64:
-    case WLS_OP_DS_LOAD_2ADDR_STRIDE64_B32:
-    case WLS_OP_DS_LOAD_2ADDR_STRIDE64_B64:
-    case WLS_OP_DS_STORE_2ADDR_STRIDE64_B32:
-    case WLS_OP_DS_STORE_2ADDR_STRIDE64_B64:
-    case WLS_OP_DS_STOREXCHG_2ADDR_STRIDE64_RTN_B32:
-    case WLS_OP_DS_STOREXCHG_2ADDR_STRIDE64_RTN_B64:
-        return 64;
-    default:
-        return 0;
     }
 }
 
@@ -236,7 +202,7 @@ wls_lds_footprint wls_lds_footprint_of(wls_lane_values *values, const wls_target
                               wls_combine_lanes(values, WLS_TERM_MULTIPLY, values->lane, stride));
         footprint.bytes = WLS_MAX(footprint.bytes, 4); /* a short may be widened to a dword */
     }
-    int32_t element = pair_stride(operation) * operation->access_bytes;
+    int32_t element = (int32_t)wls_pair_stride(operation) * operation->access_bytes;
     footprint.address.constant += (uint32_t)(operation->offset * (element ? element : 1));
     footprint.second = element ? (operation->offset1 - operation->offset) * element : 0;
     return footprint;
@@ -246,7 +212,7 @@ bool wls_part_of_read(const wls_operation *read, const wls_lds_footprint *whole,
                       wls_lds_footprint *part)
 {
     unsigned words = read->access_bytes / 4u;
-    if (read->encoding != WLS_DS || whole->is_anywhere || (words < 2 && !pair_stride(read)) ||
+    if (read->encoding != WLS_DS || whole->is_anywhere || (words < 2 && !wls_pair_stride(read)) ||
         strstr(wls_mnemonic_name(read->mnemonic), "_tr"))
         return false;
     *part = *whole;

@@ -53,6 +53,12 @@ static inline bool wls_text_starts_with(wls_text text, const char *prefix)
     return text.size >= size && memcmp(text.data, prefix, size) == 0;
 }
 
+/* Where the part first comes in the text, or NULL. */
+static inline const char *wls_text_find(wls_text text, const char *part)
+{
+    return memmem(text.data, text.size, part, strlen(part));
+}
+
 static inline bool wls_text_holds_pointer(wls_text text, const char *pointer)
 {
     return (uintptr_t)pointer - (uintptr_t)text.data < text.size;

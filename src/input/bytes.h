@@ -39,7 +39,7 @@ static inline bool wls_bytes_start_with(wls_bytes bytes, const char *magic)
 
 static inline bool wls_text_contains(wls_text text, const char *part)
 {
-    return text.size > 0 && memmem(text.data, text.size, part, strlen(part)) != NULL;
+    return text.size > 0 && wls_text_find(text, part) != NULL;
 }
 
 /* Little-endian, at any alignment. */

@@ -45,7 +45,7 @@ static wls_text first_statement(wls_text text)
         } else if (starts_with_any(text, line_comments)) {
             wls_next_line(&text, &ignored);
         } else if (wls_text_starts_with(text, "/*")) {
-            const char *end = memmem(text.data, text.size, "*/", 2);
+            const char *end = wls_text_find(text, "*/");
             text = wls_text_after(text, end ? (size_t)(end + 2 - text.data) : text.size);
         } else if (take_name(&rest).size && wls_text_starts_with(rest, ":")) {
             text = wls_text_after(rest, 1);

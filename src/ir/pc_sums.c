@@ -128,8 +128,7 @@ int64_t wls_bytes_past_symbol(const wls_instruction *instructions, uint32_t hold
     const wls_operation *operation = instructions[holder].operation;
     const wls_operand *term = wls_find_term(operation, WLS_OPERAND_SYMBOL);
     wls_text text = term ? wls_operand_text(operation, term) : wls_text_of("");
-    if (!memmem(text.data, text.size, "@rel32@lo", strlen("@rel32@lo")) &&
-        !memmem(text.data, text.size, "@rel64", strlen("@rel64")))
+    if (!wls_text_find(text, "@rel32@lo") && !wls_text_find(text, "@rel64"))
         return 0;
     int64_t distance = word;
     for (uint32_t i = holder; i-- > holder - WLS_MIN(holder, WLS_PC_SUM_REACH);) {

@@ -189,9 +189,9 @@ static wls_status set_feature(wls_target *target, wls_text name, wls_setting set
 
 static wls_text without_triple(wls_text text)
 {
-    const char *name = memmem(text.data, text.size, "-gfx", 4);
+    const char *name = wls_text_find(text, "-gfx");
     if (!name)
-        name = memmem(text.data, text.size, "--", 2) ? memrchr(text.data, '-', text.size) : NULL;
+        name = wls_text_find(text, "--") ? memrchr(text.data, '-', text.size) : NULL;
     return name ? wls_text_between(name + 1, text.data + text.size) : text;
 }
 

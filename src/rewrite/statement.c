@@ -16,11 +16,6 @@ static const char *line_start(const wls_lines *lines, uint32_t number)
     return lines->starts.items[WLS_MIN(number, lines->starts.count) - 1];
 }
 
-static const char *find(wls_text text, const char *part)
-{
-    return memmem(text.data, text.size, part, strlen(part));
-}
-
 static const char *next_comment(wls_text text)
 {
     for (size_t i = 0; i < text.size; i++) {
@@ -36,7 +31,7 @@ static const char *next_comment(wls_text text)
 static bool take_block_comment(wls_text *rest)
 {
     const char *close =
-        wls_text_starts_with(*rest, "/*") ? find(wls_text_after(*rest, 2), "*/") : NULL;
+        wls_text_starts_with(*rest, "/*") ? wls_text_find(wls_text_after(*rest, 2), "*/") : NULL;
     if (close)
         *rest = wls_text_between(close + 2, rest->data + rest->size);
     return close != NULL;
@@ -45,7 +40,7 @@ static bool take_block_comment(wls_text *rest)
 /* Passes over labels and block comments, the end of one from an earlier line included. */
 static const char *after_labels(wls_text line)
 {
-    const char *close = find(line, "*/");
+    const char *close = wls_text_find(line, "*/");
     if (close && close < next_comment(line))
         line = wls_text_between(close + 2, line.data + line.size);
     for (;;) {

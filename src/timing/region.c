@@ -11,7 +11,7 @@ enum {
 /* Whether the line has a marker at the start of a comment. If so, `rest` is what follows it. */
 static bool find_marker(wls_text line, wls_text *rest)
 {
-    const char *marker = memmem(line.data, line.size, MARKER, strlen(MARKER));
+    const char *marker = wls_text_find(line, MARKER);
     if (!marker)
         return false;
     wls_text before = wls_text_trim(wls_text_between(line.data, marker));
@@ -38,7 +38,7 @@ static wls_status scan_for_regions(const wls_source *source, wls_arena *arena, w
 {
     *regions = (wls_regions){0};
     wls_text text = source->text, line, rest;
-    if (!text.size || !memmem(text.data, text.size, MARKER, strlen(MARKER)))
+    if (!text.size || !wls_text_find(text, MARKER))
         return WLS_OK;
     for (uint32_t number = 1; wls_next_line(&text, &line); number++) {
         if (!find_marker(line, &rest))

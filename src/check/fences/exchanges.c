@@ -6,6 +6,7 @@
  * loop, only the first trip is looked at. */
 #include "analysis/lanes.h"
 #include "base/bits.h"
+#include "base/hash.h"
 #include "check/fences/memory_model.h"
 #include "check/fences/parts.h"
 #include "ir/launch.h"
@@ -125,7 +126,6 @@ static bool gather_leaves(leaf_set *leaves, const wls_term *term)
 
 static uint64_t leaves_of(const wls_fence_check *check, access *named)
 {
-    static const uint64_t golden_ratio = 0x9e3779b97f4a7c15u;
     if (named->is_named)
         return named->leaves;
     named->is_named = true;
@@ -140,10 +140,8 @@ static uint64_t leaves_of(const wls_fence_check *check, access *named)
             return 0;
     }
     named->steps = leaves.steps;
-    for (unsigned i = 0; i < leaves.count; i++) {
-        uint64_t mixed = (leaves.items[i]->id + UINT64_C(1)) * golden_ratio;
-        named->leaves += mixed ^ mixed >> 32;
-    }
+    for (unsigned i = 0; i < leaves.count; i++)
+        named->leaves += wls_hash(&leaves.items[i]->id, sizeof leaves.items[i]->id);
     return named->leaves;
 }
 

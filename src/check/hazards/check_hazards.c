@@ -66,7 +66,7 @@ static wls_status solve(analysis *run)
 static bool closes_a_loop(const wls_cfg *cfg, uint32_t block)
 {
     for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++)
-        if (cfg->blocks[wls_incoming(cfg, block, i)->from].rank >= cfg->blocks[block].rank)
+        if (wls_retreats(cfg, wls_incoming(cfg, block, i)))
             return true;
     return false;
 }

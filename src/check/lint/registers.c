@@ -382,8 +382,9 @@ static void enter_block(register_check *check, uint32_t block, const wls_registe
     const wls_cfg *cfg = check->pass->cfg;
     bool is_first = true;
     for (uint32_t i = 0; i < cfg->blocks[block].incoming_count; i++) {
-        uint32_t from = wls_incoming(cfg, block, i)->from;
-        if (cfg->blocks[from].rank >= cfg->blocks[block].rank)
+        const wls_edge *edge = wls_incoming(cfg, block, i);
+        uint32_t from = edge->from;
+        if (wls_retreats(cfg, edge))
             continue;
         if (is_first)
             check->suspects = at_bottom[from];

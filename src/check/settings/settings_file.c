@@ -385,7 +385,7 @@ static wls_status read_stream(settings_reader *reader, wls_settings_section *top
 static const char *hint_for(wls_text text, size_t line_number)
 {
     static const char no_break_space[] = "\xc2\xa0";
-    if (memmem(text.data, text.size, no_break_space, strlen(no_break_space)))
+    if (wls_text_find(text, no_break_space))
         return "; the file has a no-break space, which YAML does not take for a blank";
     wls_text line = {"", 0};
     while (line_number > 0 && wls_next_line(&text, &line))

@@ -10,12 +10,12 @@ static uint32_t next_block(const wls_cfg *cfg, uint32_t block, bool *has_looped)
 {
     uint32_t next = WLS_NONE;
     for (uint32_t i = cfg->blocks[block].edge_count; i-- > 0;) {
-        uint32_t to = wls_outgoing(cfg, block, i)->to;
-        if (cfg->blocks[to].rank > cfg->blocks[block].rank) {
-            next = to;
+        const wls_edge *edge = wls_outgoing(cfg, block, i);
+        if (!wls_retreats(cfg, edge)) {
+            next = edge->to;
         } else if (!*has_looped) {
             *has_looped = true;
-            return to;
+            return edge->to;
         }
     }
     return next;

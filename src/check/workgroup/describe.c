@@ -23,6 +23,11 @@ static const char *verb(const wls_site *site)
 
 /* ---- Severity ---- */
 
+static bool is_unproved(const wls_conflict *conflict)
+{
+    return conflict->rule == WLS_RACE_UNPROVED || conflict->rule == WLS_TRANSFER_UNPROVED;
+}
+
 /* Why a race at the largest size may not be one at the real size; NULL if nothing says so. */
 static const char *doubt_about_size(reporter *r, unsigned waves_needed)
 {
@@ -185,8 +190,7 @@ static void report(reporter *r, const wls_conflict *conflict)
 {
     wls_group *group = r->group;
     const wls_rule *rule = wls_group_rule_at(conflict->rule);
-    bool is_undecided =
-        conflict->rule == WLS_RACE_UNPROVED || conflict->rule == WLS_TRANSFER_UNPROVED;
+    bool is_undecided = is_unproved(conflict);
     bool is_race = rule->kind == WLS_KIND_RACE && !is_undecided;
     const unsigned *waves = conflict->judgement.waves;
     const char *doubt = is_race ? doubt_about_size(r, WLS_MAX(waves[0], waves[1]) + 1) : NULL;
@@ -239,12 +243,10 @@ void wls_report_conflicts(wls_conflicts *conflicts)
     reporter r = {group, group->pass->keep, WLS_NONE, conflicts->is_cut_short};
     for (uint32_t i = 0; i < conflicts->list.count; i++) {
         const wls_conflict *conflict = &conflicts->list.items[i];
-        bool is_undecided =
-            conflict->rule == WLS_RACE_UNPROVED || conflict->rule == WLS_TRANSFER_UNPROVED;
         bool has_cure = conflict->rule == WLS_TRANSFER_UNPROVED || conflict->barrier != WLS_NONE;
         group->pass->findings->unproved += conflict->rule == WLS_TRANSFER_UNPROVED;
-        if (is_undecided ? options->strict || (options->repairing && has_cure)
-                         : !is_repeat(conflicts, conflict))
+        if (is_unproved(conflict) ? options->strict || (options->repairing && has_cure)
+                                  : !is_repeat(conflicts, conflict))
             report(&r, conflict);
     }
 }

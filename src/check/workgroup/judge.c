@@ -149,8 +149,7 @@ static bool is_exact(const wls_site *site)
 /* Whether the open access was on the same trip of its loops as one of the other wave. */
 static bool is_same_trip(const wls_encounter *e, unsigned trips_since)
 {
-    return e->is_aligned && e->open->trips_since == trips_since && trips_since < WLS_MANY_TRIPS &&
-           !(trips_since & (trips_since - 1));
+    return e->is_aligned && e->open->trips_since == trips_since && wls_trips_are_exact(trips_since);
 }
 
 static wls_likeness compare_own_copy(wls_judge *judge, const wls_encounter *e,

@@ -44,6 +44,12 @@ enum {
     WLS_MANY_TRIPS = 1 << 3, /* or an unknown number */
 };
 
+/* Whether every path agrees on one number of trips. */
+static inline bool wls_trips_are_exact(unsigned trips_since)
+{
+    return trips_since < WLS_MANY_TRIPS && !(trips_since & (trips_since - 1));
+}
+
 typedef WLS_LIST(wls_open_access) wls_open_accesses;
 
 typedef struct wls_judge {

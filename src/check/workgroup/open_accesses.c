@@ -76,8 +76,7 @@ void wls_count_trip(wls_open_accesses *open)
     for (uint32_t i = 0; i < open->count; i++) {
         uint8_t *trips = &open->items[i].trips_since;
         /* Once the count is in doubt its size is of no use, and the search settles the sooner. */
-        bool is_exact = *trips < WLS_MANY_TRIPS && !(*trips & (*trips - 1));
-        *trips = (uint8_t)(is_exact ? *trips << 1 : WLS_MANY_TRIPS);
+        *trips = (uint8_t)(wls_trips_are_exact(*trips) ? *trips << 1 : WLS_MANY_TRIPS);
     }
 }
 

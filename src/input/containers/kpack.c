@@ -167,7 +167,7 @@ static const char *pattern_of(wls_arena *arena, const char *library_path, wls_te
     if (!wls_text_starts_with(path, "/") && realpath(library_path, real))
         append_literally(&pattern, wls_text_between(real, strrchr(real, '/') + 1));
     const char *end = path.data + path.size;
-    const char *chip = memmem(path.data, path.size, placeholder, strlen(placeholder));
+    const char *chip = wls_text_find(path, placeholder);
     if (chip) {
         append_literally(&pattern, wls_text_between(path.data, chip));
         wls_append(&pattern, wls_text_of("*"));

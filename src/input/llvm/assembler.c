@@ -98,7 +98,7 @@ static bool take_error(wls_text *messages, wls_text *heading, complaint *found)
 {
     static const char word[] = "error: ";
     while (wls_next_line(messages, heading)) {
-        const char *at = memmem(heading->data, heading->size, word, strlen(word));
+        const char *at = wls_text_find(*heading, word);
         if (!at)
             continue;
         *found = (complaint){.message =
@@ -140,7 +140,7 @@ static complaint first_complaint(const assembly_run *run, wls_text messages)
 /* The message after a guard of ours in the statement; empty if it has none. */
 static wls_text guard_message(wls_text statement, const char *guard)
 {
-    const char *at = memmem(statement.data, statement.size, guard, strlen(guard));
+    const char *at = wls_text_find(statement, guard);
     const char *end = statement.data + statement.size;
     return wls_text_between(at ? at + strlen(guard) : end, end);
 }

@@ -122,7 +122,7 @@ static wls_source_line *read_call(const wls_assembly_lines *lines, wls_arena *ar
 /* Takes the text before the next call off the front, with the mark that starts that call. */
 static wls_text take_place(wls_text *comment)
 {
-    const char *next = memmem(comment->data, comment->size, NEXT_CALL, strlen(NEXT_CALL));
+    const char *next = wls_text_find(*comment, NEXT_CALL);
     wls_text place = next ? wls_text_between(comment->data, next) : *comment;
     *comment = wls_text_after(*comment, place.size + (next ? strlen(NEXT_CALL) : 0));
     return place;

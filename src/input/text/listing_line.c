@@ -48,11 +48,6 @@ static void read_address_comment(wls_text comment, wls_listing_line *line)
     }
 }
 
-static const char *find(wls_text text, const char *part)
-{
-    return memmem(text.data, text.size, part, strlen(part));
-}
-
 static wls_listing_line read_label(wls_text text)
 {
     wls_listing_line line = {.kind = WLS_LISTED_LABEL};
@@ -65,7 +60,7 @@ static wls_listing_line read_label(wls_text text)
 static wls_listing_line read_statement(wls_text text)
 {
     wls_listing_line line = {.kind = WLS_LISTED_INSTRUCTION, .address = WLS_NO_ADDRESS};
-    const char *end = text.data + text.size, *slashes = find(text, "//");
+    const char *end = text.data + text.size, *slashes = wls_text_find(text, "//");
     if (slashes)
         read_address_comment(wls_text_trim(wls_text_between(slashes + 2, end)), &line);
     text = wls_text_between(text.data, slashes ? slashes : end);
@@ -104,11 +99,11 @@ static bool read_debugger_line(wls_text text, wls_listing_line *line)
     text = wls_text_after(text, 2);
     uint64_t address;
     take_hex(&text, &address);
-    const char *colon = wls_text_starts_with(text, ":") ? text.data - 1 : find(text, ">:");
+    const char *colon = wls_text_starts_with(text, ":") ? text.data - 1 : wls_text_find(text, ">:");
     /* A C++ name may have ">::" in it. */
     const char *end = text.data + text.size;
     while (colon && end - colon > 2 && colon[2] == ':')
-        colon = find(wls_text_between(colon + 2, end), ">:");
+        colon = wls_text_find(wls_text_between(colon + 2, end), ">:");
     if (!colon)
         return false;
     const char *comment = memchr(colon + 2, '#', (size_t)(end - colon - 2));
@@ -151,7 +146,7 @@ static bool is_source_line(wls_text text)
     wls_text rest = wls_text_after(text, digits);
     return digits && digits < 8 &&
            (rest.size == 0 || rest.data[0] == '\t' ||
-            (rest.data[0] == ' ' && !find(rest, "// 0") && !find(rest, ">:")));
+            (rest.data[0] == ' ' && !wls_text_find(rest, "// 0") && !wls_text_find(rest, ">:")));
 }
 
 /* What the tools print around the code. RGA's settings read "sgpr_count(6)", and rocgdb's source
@@ -189,8 +184,8 @@ wls_listing_line wls_read_listing_line(wls_text text)
         wls_text_starts_with(text, "//") || read_debugger_line(text, &line) ||
         read_surroundings(text, &line))
         return line;
-    const char *end = text.data + text.size, *format = find(text, FILE_HEADING);
-    if (format && format > text.data && wls_is_blank(format[-1]) && !find(text, "// ") &&
+    const char *end = text.data + text.size, *format = wls_text_find(text, FILE_HEADING);
+    if (format && format > text.data && wls_is_blank(format[-1]) && !wls_text_find(text, "// ") &&
         !memchr(text.data, ';', text.size)) {
         line.kind = WLS_LISTED_FILE;
         line.text = wls_text_between(format + strlen(FILE_HEADING), end);

@@ -20,7 +20,7 @@ bool wls_read_encoded_line(wls_arena *arena, wls_text line, wls_spelling *spelli
 {
     static const char heading[] = "; encoding: [";
     line = wls_text_trim(line);
-    const char *comment = memmem(line.data, line.size, heading, strlen(heading));
+    const char *comment = wls_text_find(line, heading);
     if (!comment || line.data[0] == '.' || line.data[0] == ';')
         return false;
     wls_text list = wls_text_between(comment + strlen(heading), line.data + line.size);

@@ -15,9 +15,7 @@ static wls_text after_blank_lines(wls_text text)
 
 static bool take_entry(wls_text *rest, wls_text *id, wls_text *body)
 {
-    const char *end = wls_text_starts_with(*rest, START)
-                          ? memmem(rest->data, rest->size, END, strlen(END))
-                          : NULL;
+    const char *end = wls_text_starts_with(*rest, START) ? wls_text_find(*rest, END) : NULL;
     if (!end)
         return false;
     *body = wls_text_between(rest->data, end + 1);

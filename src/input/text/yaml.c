@@ -135,7 +135,7 @@ const wls_metadata_node *wls_parse_yaml(wls_arena *arena, wls_text document)
 static wls_text find_symbol(wls_text item)
 {
     static const char key[] = "\n    .symbol: ", suffix[] = ".kd";
-    const char *at = memmem(item.data, item.size, key, strlen(key));
+    const char *at = wls_text_find(item, key);
     wls_text rest = wls_text_between(at ? at + strlen(key) : item.data,
                                      at ? item.data + item.size : item.data),
              name;
@@ -151,8 +151,8 @@ static wls_text find_symbol(wls_text item)
 bool wls_split_yaml(wls_arena *arena, wls_text document, wls_metadata_parts *parts)
 {
     static const char heading[] = "\namdhsa.kernels:\n  - ";
-    const char *start = memmem(document.data, document.size, heading, strlen(heading));
-    if (!start || memmem(document.data, document.size, "/*", 2))
+    const char *start = wls_text_find(document, heading);
+    if (!start || wls_text_find(document, "/*"))
         return false;
     start += strlen(heading) - strlen("  - ");
     wls_text rest = wls_text_between(start, document.data + document.size), line;
